@@ -43,13 +43,19 @@ class Dataset:
 
     def split(self) -> Split:
         """Return a fixed 90% of the documents for training and the rest for testing."""
-        train, test = train_test_split(self.X, test_size=0.1, random_state=0)
-        return _without_unseen_words(train, test)
+        return _without_unseen_words(*self._split_rows())
+
+    def training_words(self) -> np.ndarray:
+        """Return the names of the columns of `split`."""
+        return self.words[self._split_rows()[0].getnnz(axis=0) > 0]
 
     def folds(self) -> list[Split]:
         """Return the fixed (train, test) matrices of a five-fold cross-validation."""
         rows = KFold(N_FOLDS, shuffle=True, random_state=0).split(self.X)
         return [_without_unseen_words(self.X[train], self.X[test]) for train, test in rows]
+
+    def _split_rows(self) -> Split:
+        return train_test_split(self.X, test_size=0.1, random_state=0)
 
 
 def available(names: list[str]) -> list[str]:

@@ -1,0 +1,33 @@
+"""One evaluator for every library's topics: the same fold-in, scored on the same tokens."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from sklearn_ftm import GibbsLDA, metrics
+
+from .adapters.common import Fit, Topics
+
+# A peer may report a weight that has underflowed to zero.
+_SMALLEST_ALPHA = 1e-10
+
+
+def as_estimator(fit: Fit, train: sparse.csr_matrix) -> Any:
+    """Return our own model as it is, and a peer's topics as a fitted `GibbsLDA`."""
+    if not isinstance(fit.model, Topics):
+        return fit.model
+    word_counts = np.asarray(train.sum(axis=0)).ravel()
+    components = fit.model.components.astype(np.float64)
+    alpha = np.maximum(fit.model.alpha.astype(np.float64), _SMALLEST_ALPHA)
+    return GibbsLDA._from_topics(components, alpha, word_counts)
+
+
+def npmi(model: Any, X: sparse.csr_matrix) -> float:
+    """Return the mean NPMI coherence of the topics' ten top words."""
+    return float(np.mean(metrics.coherence(model, X, n=10, measure="npmi")))
+
+
+def correlation(model: Any, train: sparse.csr_matrix) -> float:
+    """Return the correlation over topics between presence frequency and proportion."""
+    return float(metrics.presence_proportion_correlation(model, train))

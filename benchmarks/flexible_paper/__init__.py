@@ -1,0 +1,1 @@
+"""The Great Library Heist of "A Flexible Topic Model" (Ascari and Giampino)."""

@@ -1,0 +1,1 @@
+"""The experiments of "Focused Topic Models" (Williamson, Wang, Heller and Blei)."""

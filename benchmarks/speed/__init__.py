@@ -1,0 +1,1 @@
+"""Time and memory against the other libraries, side by side."""

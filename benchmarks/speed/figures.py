@@ -1,0 +1,31 @@
+"""Held-out perplexity against time."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+
+from ..corpora import TITLES
+from . import race
+
+
+def perplexity_against_time(rows: pd.DataFrame) -> Figure:
+    """Draw one panel per corpus and number of topics, and one curve per library."""
+    rows = rows.dropna(subset="perplexity")
+    styles = {name: {"color": f"C{index}"} for index, name in enumerate(rows["library"].unique())}
+    styles[race.OURS] = {"color": "black"}
+    styles[race.DEFAULT_LDA] = {"color": "black", "marker": "*", "markersize": 11, "linestyle": ""}
+    cases = rows.groupby(["corpus", "topics"], sort=False)
+    figure = Figure(figsize=(2.5 + 4.2 * len(cases), 4.2), layout="constrained")
+    panels = figure.subplots(1, len(cases), squeeze=False)[0]
+    for axes, ((corpus, n_topics), points) in zip(panels, cases, strict=True):
+        for library, curve in points.groupby("library", sort=False):
+            style = {"marker": "o", "markersize": 4, **styles[library]}
+            axes.plot(curve["seconds"], curve["perplexity"], label=library, **style)
+        target = race.reference(points).perplexity
+        axes.axhline(target, color="0.5", linestyle="--", linewidth=1, label="target")
+        axes.set(title=f"{TITLES[corpus]}, {n_topics} topics", xscale="log", xlabel="seconds")
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:g}"))
+        axes.grid(alpha=0.3)
+    panels[0].set_ylabel("held-out perplexity")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
+    return figure

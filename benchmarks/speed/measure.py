@@ -1,0 +1,65 @@
+"""Measuring devices that several sections share."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from multiprocessing import get_context
+from statistics import median
+from time import perf_counter
+from typing import Any, TypeVar
+from unittest.mock import patch
+
+from sklearn_ftm._chain import Chain
+
+from .. import corpora
+from ..adapters import ours
+from ..adapters.common import Fit
+
+Result = TypeVar("Result")
+
+
+@cache
+def split(corpus: str) -> corpora.Split:
+    return corpora.load(corpus).split()
+
+
+def default_fit(name: str, corpus: str, n_topics: int | None = None) -> Fit:
+    """Fit one of our models to a training split, once per run, keeping its chain."""
+    return _default_fit(name, corpus, n_topics)[0]
+
+
+def sampling_seconds(name: str, corpus: str, n_topics: int | None = None) -> float:
+    """Return the part of `default_fit` that went to drawing the tokens' topics."""
+    return _default_fit(name, corpus, n_topics)[1]
+
+
+@cache
+def _default_fit(name: str, corpus: str, n_topics: int | None) -> tuple[Fit, float]:
+    sweep, times = Chain.sweep, []
+
+    def timed_sweep(*arguments: Any, **keywords: Any) -> Any:
+        start = perf_counter()
+        result = sweep(*arguments, **keywords)
+        times.append(perf_counter() - start)
+        return result
+
+    size = {"n_components": n_topics} if n_topics else {}
+    with patch.object(Chain, "sweep", timed_sweep):
+        return ours.fit(name, split(corpus)[0], warm_start=True, **size), sum(times)
+
+
+def median_seconds(function: Callable[..., object], *arguments: object) -> float:
+    """Time a call, repeating it for about a second."""
+    times: list[float] = []
+    while sum(times) < 1:
+        start = perf_counter()
+        function(*arguments)
+        times.append(perf_counter() - start)
+    return median(times)
+
+
+def in_new_process(function: Callable[..., Result], *arguments: object, **variables: str) -> Result:
+    """Call a function in a fresh interpreter, with extra environment variables."""
+    with patch.dict(os.environ, variables), ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()

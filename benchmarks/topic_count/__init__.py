@@ -1,0 +1,1 @@
+"""Whether the nonparametric models find the number of topics, wherever they start."""

@@ -1,0 +1,65 @@
+"""Tables and verdicts from the stored results."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .. import publish, results
+from ..corpora import TITLES
+from ..publish import Target
+from .run import SAME_TOPIC, SECTIONS, STARTS
+
+
+def write() -> None:
+    rows = {name: results.read(f"count_{name}") for name in SECTIONS}
+    publish.save_page(
+        "topic_count",
+        Path(__file__).with_name("page.md"),
+        targets=publish.target_table(_targets(rows)),
+        planted=publish.table(_planted_table(rows["planted"])),
+        rare=publish.table(rows["rare"]),
+        real=publish.table(rows["real"]),
+        other_data=publish.table(rows["other_data"]),
+        machine=results.machines(f"count_{name}" for name in SECTIONS),
+    )
+
+
+def _successes(row: pd.Series) -> np.ndarray:
+    close = np.abs(np.array(row.found) - row.planted) <= 0.1 * row.planted
+    return close & (np.array(row.recovered) == row.planted)
+
+
+def _planted_table(planted: pd.DataFrame) -> pd.DataFrame:
+    if planted.empty:
+        return planted
+    cells = [
+        f"{_successes(row).sum()}/{len(row.found)} ({min(row.found)} to {max(row.found)})"
+        for _, row in planted.iterrows()
+    ]
+    wide = planted.assign(cell=cells).pivot(
+        index=["drawn_from", "planted", "model"], columns="start", values="cell"
+    )
+    return wide[list(STARTS)].add_prefix("from ").reset_index()
+
+
+def _targets(rows: dict[str, pd.DataFrame]) -> Iterator[Target]:
+    planted, rare, real = rows["planted"], rows["rare"], rows["real"]
+    if not planted.empty:
+        for (name, n_topics), cases in planted.groupby(["model", "planted"]):
+            worst = min(_successes(case).mean() for _, case in cases.iterrows())
+            claim = "Share of seeds that succeed, from the worst start and source"
+            yield Target(claim, f"{name}, {n_topics} topics", worst, at_least=0.9)
+    if not rare.empty:
+        found = (
+            (rare["cosine"] >= SAME_TOPIC)
+            & (rare["presence"] < rare["median_presence"])
+            & (rare["weight"] > rare["median_weight"])
+        )
+        claim = "Share of seeds with the rare topic found, low in presence and high in weight"
+        yield Target(claim, "FTM", found.mean(), at_least=0.9)
+    for _, row in real.iterrows():
+        counts = row.filter(like="from_")
+        case = f"{row.model}, {TITLES[row.corpus]}"
+        yield Target("Most / fewest topics found", case, counts.max() / counts.min(), at_most=1.2)
