@@ -1,0 +1,17 @@
+"""Fast Gibbs-sampled topic models as scikit-learn estimators."""
+
+from ._flexible import FlexibleLDA
+from ._focused import FocusedTopicModel
+from ._hdp import HierarchicalDirichletProcess
+from ._lda import GibbsLDA
+from ._pipeline import perplexity_scorer
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "FlexibleLDA",
+    "FocusedTopicModel",
+    "GibbsLDA",
+    "HierarchicalDirichletProcess",
+    "perplexity_scorer",
+]

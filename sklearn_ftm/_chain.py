@@ -1,0 +1,150 @@
+"""The tokens' topics and their counts: the state that every model shares."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ._corpus import Corpus, cut, smallest_integer
+from ._document_prior import DocumentPrior, padded
+from ._engine import _scalar, kernels
+from ._threads import WORK_PER_CALL, Threads, work
+from ._validation import check_fit_memory
+from ._word_prior import WordPrior
+
+_TOKENS_PER_TASK = 2**17
+
+
+class DocumentStatistics(NamedTuple):
+    """Sums over documents of their auxiliary variables, one value per topic."""
+
+    tables: np.ndarray  # CRT draws that belong to a topic's base, or to phi
+    boost_tables: np.ndarray  # those that belong to tau
+    n_on: np.ndarray  # documents in which the topic is on
+    exposure_on: np.ndarray  # their rates
+    exposure: np.ndarray  # the rates of all documents
+
+
+class Chain:
+    """Topic assignments for a corpus, all in topic 0 at first.
+
+    Topics are numbered slots, some of which may be empty. `counts` (words x slots) and `totals`
+    are padded to whole vectors.
+    """
+
+    def __init__(self, corpus: Corpus, threads: Threads, n_topics: int = 1) -> None:
+        self.corpus = corpus
+        self.threads = threads
+        self.n_documents = corpus.n_documents
+        self.n_tokens = corpus.n_tokens
+        self.topics = np.zeros(corpus.n_tokens, np.uint16)
+        self.clusters = np.zeros(corpus.n_documents, np.uint16)
+        self.rates = np.full(corpus.n_documents, np.log(2), np.float32)
+        self._parts: dict[int, np.ndarray] = {}
+        self.recount(n_topics)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of tokens in each slot."""
+        return self.totals[: self.n_topics]
+
+    def recount(self, n_topics: int) -> None:
+        self.n_topics = n_topics
+        shape = len(self.corpus.vocabulary), padded(n_topics)
+        check_fit_memory(0, *shape)
+        self.counts: np.ndarray = np.zeros(shape, smallest_integer(self.largest_count()))
+        self.totals = np.zeros(shape[1], np.int32)
+        _scalar.count_tokens(self.corpus.words, self.topics, self.counts, self.totals)
+
+    def largest_count(self) -> int:
+        return int(self.corpus.word_counts.max())
+
+    def scatter(self, n_topics: int, seed: int) -> None:
+        """Deal the tokens of a new chain at random to `n_topics` slots."""
+        Chain.reassign(self, np.array([0]), np.array([n_topics]), 1, seed)
+
+    def resize(self, n_topics: int) -> None:
+        """Add empty slots at the end, or drop them."""
+        self.n_topics = n_topics
+        if padded(n_topics) > len(self.totals):
+            extra = padded(n_topics) - len(self.totals)
+            self.counts = np.pad(self.counts, ((0, 0), (0, extra)))
+            self.totals = np.pad(self.totals, (0, extra))
+
+    def reassign(
+        self, first_child: np.ndarray, n_children: np.ndarray, piece: int = 1, seed: int = 0
+    ) -> None:
+        """Deal slot k's tokens to n_children[k] slots from first_child[k], `piece` at a time."""
+        _scalar.reassign(self.corpus.offsets, self.topics, first_child, n_children, piece, seed)
+        self.recount(int((first_child + n_children).max()))
+
+    def sweep(
+        self, prior: DocumentPrior, word_prior: WordPrior, n_sweeps: int, seed: int
+    ) -> np.ndarray:
+        """Redraw every token `n_sweeps` times, and return each sweep's log-likelihood."""
+        state = kernels.State(self, prior, word_prior)
+        n_threads = self._n_threads()
+        if n_threads not in self._parts:
+            self._parts[n_threads] = self.corpus.parts(n_threads)
+        parts = self._parts[n_threads]
+        step = max(1, len(parts) * WORK_PER_CALL // work(self.n_tokens, self.n_topics))
+        end = n_sweeps * len(parts)
+        log_likelihood = np.zeros(n_sweeps, np.int64)
+        for first in range(0, end, step):
+            sweeper = kernels.Sweeper(
+                state, parts, first, min(first + step, end), seed, log_likelihood
+            )
+            self.threads.map(kernels.Sweeper.run, [sweeper] * n_threads)
+        return log_likelihood / kernels.LOG_LIKELIHOOD_SCALE
+
+    def resample_documents(
+        self,
+        prior: DocumentPrior,
+        word_prior: WordPrior,
+        seed: int,
+        hidden_mass: np.ndarray | None = None,
+    ) -> DocumentStatistics:
+        """Redraw the auxiliary variables. `hidden_mass` is that of present topics with no slot."""
+        state = kernels.State(self, prior, word_prior)
+        sums = self.threads.map(
+            lambda documents: kernels.resample_documents(state, *documents, seed, hidden_mass),
+            self._ranges(self.n_tokens // _TOKENS_PER_TASK),
+        )
+        return DocumentStatistics(*sum(sums[1:], sums[0]))
+
+    def add_expected_counts(
+        self, prior: DocumentPrior, word_prior: WordPrior, out: np.ndarray
+    ) -> None:
+        """Add every token's conditional distribution to `out`, which is shaped like `counts`."""
+        self._add_conditionals(prior, word_prior, out, by_topic=False)
+
+    def merge_gains(self, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
+        """For each pair of topics, the documents' side of the log odds in favour of a merge."""
+        entropy = np.zeros((self.n_topics, len(self.totals)), np.float32)
+        self._add_conditionals(prior, word_prior, entropy, by_topic=True)
+        gains = _scalar.document_merge_gains(self.corpus.offsets, self.topics, prior.base)
+        gains -= ENTROPY * entropy[:, : self.n_topics]
+        return gains + gains.T
+
+    def _add_conditionals(
+        self, prior: DocumentPrior, word_prior: WordPrior, out: np.ndarray, by_topic: bool
+    ) -> None:
+        state = kernels.State(self, prior, word_prior)
+        n_threads = self._n_threads()
+        for first, last in self._ranges(work(self.n_tokens, self.n_topics) // WORK_PER_CALL):
+            self.threads.map(
+                lambda task: kernels.add_conditionals(*task),
+                [(state, first, last, out, by_topic, i, n_threads) for i in range(n_threads)],
+            )
+
+    def _n_threads(self) -> int:
+        n_per_round = self.corpus.n_documents // (len(self.corpus.rounds) - 1)
+        return min(n_per_round, self.threads.worth(work(self.n_tokens, self.n_topics)))
+
+    def _ranges(self, n_cuts: int) -> list[tuple[int, int]]:
+        if n_cuts == 0:
+            return [(0, self.corpus.n_documents)]
+        return list(pairwise(cut(self.corpus.offsets, n_cuts + 1)))
+
+
+ENTROPY = 1.0

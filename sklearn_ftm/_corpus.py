@@ -1,0 +1,85 @@
+"""The tokens of a count matrix, in the order and the rounds in which they are sampled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ._engine import _scalar
+
+# Up to this many tokens, every round is one document, which is the exact chain.
+EXACT_TOKENS = 2**14
+_MIN_ROUNDS = 32
+_MAX_ROUND_TOKENS = 2**20
+
+
+def smallest_integer(largest: int) -> type:
+    return np.uint16 if largest < 2**16 else np.int32
+
+
+def count_words(X: sparse.csr_array) -> np.ndarray:
+    counts = np.zeros(X.shape[1], np.int64)
+    step = 2**17  # bounds the temporary copies
+    for start in range(0, X.nnz, step):
+        cells = slice(start, start + step)
+        np.add.at(counts, X.indices[cells], X.data[cells].astype(np.int64))
+    return counts
+
+
+def cut(offsets: np.ndarray, n_parts: int) -> np.ndarray:
+    """Bounds of at most `n_parts` non-empty ranges of rows, of about equal size."""
+    targets = np.linspace(offsets[0], offsets[-1], n_parts + 1)[1:-1]
+    return np.unique(np.r_[0, np.searchsorted(offsets, targets), len(offsets) - 1])
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Non-empty documents, longest first, over the words that occur in them."""
+
+    words: np.ndarray  # one per token, sorted in each document; then a spare for read-ahead
+    offsets: np.ndarray  # document d's tokens are offsets[d]:offsets[d + 1]
+    rounds: np.ndarray  # round r's documents are rounds[r]:rounds[r + 1]
+    vocabulary: np.ndarray  # the matrix's column for each word id
+    word_counts: np.ndarray  # per word id
+
+    @classmethod
+    def from_counts(
+        cls, X: sparse.csr_array, rng: np.random.Generator, word_counts: np.ndarray | None = None
+    ) -> "Corpus":
+        """Tokenise checked counts. `word_counts` are those of the whole, if X is only a part."""
+        if word_counts is None:
+            word_counts = count_words(X)
+        vocabulary = np.flatnonzero(word_counts)
+        word_ids = (np.cumsum(word_counts > 0) - 1).astype(np.int32)
+        lengths = (X @ np.ones(X.shape[1], X.dtype)).astype(np.int64)
+        # The shuffle spreads similar neighbours over the rounds.
+        order = rng.permutation(np.flatnonzero(lengths))
+        order = order[np.argsort(-lengths[order], kind="stable")]
+        offsets = np.r_[0, np.cumsum(lengths[order])]
+        words: np.ndarray = np.zeros(offsets[-1] + 1, smallest_integer(len(vocabulary)))
+        _scalar.expand_tokens(X.indptr, X.indices, X.data, order, word_ids, words)
+        if offsets[-1] <= EXACT_TOKENS:
+            rounds = np.arange(len(offsets))
+        else:
+            rounds = cut(offsets, max(_MIN_ROUNDS, offsets[-1] // _MAX_ROUND_TOKENS))
+        return cls(words, offsets, rounds, vocabulary, word_counts[vocabulary])
+
+    @property
+    def n_documents(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def n_tokens(self) -> int:
+        return int(self.offsets[-1])
+
+    def parts(self, n_threads: int) -> np.ndarray:
+        """For each round, the bounds of one range of documents per thread."""
+        edges = self.offsets[self.rounds]
+        targets = np.linspace(edges[:-1], edges[1:], n_threads + 1, axis=1)
+        middles = (self.offsets[:-1] + self.offsets[1:]) / 2
+        return np.ascontiguousarray(np.searchsorted(middles, targets), np.int64)
+
+    def critical_path_speedup(self, n_threads: int) -> float:
+        """The speed-up if every round took as long as its largest part."""
+        sizes = np.diff(self.offsets[self.parts(n_threads)], axis=1)
+        return float(self.n_tokens / sizes.max(axis=1).sum())

@@ -1,0 +1,21 @@
+# The vectorised kernels. setup.py compiles this once per instruction set.
+
+from libc.math cimport INFINITY, exp, log, log1p
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+from numpy.random cimport bitgen_t
+from numpy.random.c_distributions cimport random_standard_gamma
+
+from .common cimport (
+    Integers, add, address, generator, get, integers, next_bits, next_uniform, substream, topic_t,
+)
+from .simd cimport *
+
+import numpy as np
+
+include "prior.pxi"
+include "state.pxi"
+include "sweep.pxi"
+include "documents.pxi"
+include "conditionals.pxi"
+include "fold_in.pxi"

@@ -1,0 +1,124 @@
+# The kernels' view of a chain, and of one document in it.
+#
+# With the token removed, every model draws its topic with weight
+#
+#     (n_dk + shape_k) / (n_k + sum(eta))  *  (n_kw + eta_w)
+#
+# The first factor is a lane's FACTOR, kept as a vector of which a draw changes two entries.
+# The models differ only in shape_k, which open_document sets.
+
+cdef struct Chain:
+    Prior prior
+    const int64_t* offsets
+    Integers words
+    topic_t* topics
+    float* rates
+    topic_t* clusters
+    Integers counts
+    Py_ssize_t stride
+    int32_t* totals
+    const float* eta
+    const float* pseudo_counts  # words x topics, or NULL
+    const float* smoothing  # each topic's sum of priors; infinite where tokens may not move
+
+
+# A lane is one document's working memory: these rows, of `span` floats each.
+cdef enum:
+    FACTOR
+    COUNTS
+    ABSENT  # the shapes of topics with no other token in the document
+    PRESENT
+    OTHERS  # n_k + sum(eta) without this document
+    SUMS
+    ROW  # one word's counts
+    LANE_ROWS
+
+
+cdef class State:
+    """Pointers into a chain and its priors, which it keeps alive."""
+
+    cdef Chain chain
+    cdef object owners
+
+    def __init__(self, chain, prior, word_prior):
+        cdef const int64_t[::1] offsets = chain.corpus.offsets
+        cdef topic_t[::1] topics = chain.topics, clusters = chain.clusters
+        cdef float[::1] rates = chain.rates
+        cdef int32_t[::1] totals = chain.totals
+        cdef const float[::1] eta = word_prior.eta
+        pseudo_counts = word_prior.pseudo_counts
+        if (
+            len(prior.base) != chain.n_topics or len(eta) != len(chain.counts)
+            or pseudo_counts is not None and pseudo_counts.shape != chain.counts.shape
+        ):
+            raise ValueError("The priors do not have the chain's shape.")
+        smoothing = np.full(len(totals), np.inf, np.float32)
+        np.copyto(smoothing[:chain.n_topics], word_prior.totals(chain.n_topics), where=prior.active)
+        self.owners = chain, prior, eta, pseudo_counts, smoothing
+        self.chain = Chain(
+            read_prior(prior), &offsets[0], integers(chain.corpus.words), &topics[0], &rates[0],
+            &clusters[0], integers(chain.counts), len(totals), &totals[0], &eta[0],
+            <float*>address(pseudo_counts), <float*>address(smoothing),
+        )
+
+
+cdef inline vfloat presence_if_unused(const Prior* prior, Py_ssize_t k, float rate) noexcept nogil:
+    """q_dk: the probability that a topic is present in a document where it has no token."""
+    return sigmoid(load(prior.log_odds + k) - load(prior.boost + k) * splat(rate))
+
+
+cdef inline void count_document(
+    const Chain* chain, int32_t* counts, Py_ssize_t span, Py_ssize_t d
+) noexcept nogil:
+    cdef Py_ssize_t i, end = chain.offsets[d + 1]
+    cdef const topic_t* topics = chain.topics
+    for i from 0 <= i < span by WIDTH:
+        store(<float*>counts + i, splat(0))
+    for i in range(chain.offsets[d], end):
+        counts[topics[i]] += 1
+
+
+cdef float open_document(const Chain* chain, float* lane, Py_ssize_t d) noexcept nogil:
+    """Fill a lane for a document, and return the sum of the document's topic weights."""
+    cdef Prior prior = chain.prior
+    cdef Py_ssize_t k, span = prior.span
+    cdef int32_t* counts = <int32_t*>lane + COUNTS * span
+    cdef vfloat absent, present, count, others, weight, mass = splat(0)
+    count_document(chain, counts, span, d)
+    for k from 0 <= k < span by WIDTH:
+        absent = present = load(prior.base + k)
+        if prior.kind == PRESENCE:
+            present = load(prior.boost + k)
+            absent = present * presence_if_unused(&prior, k, chain.rates[d])
+        count = to_float(load_int(counts + k))
+        others = to_float(load_int(chain.totals + k) - load_int(counts + k))
+        others = others + load(chain.smoothing + k)
+        weight = where(less(splat(0), count), count + present, absent)
+        mass = mass + weight
+        store(lane + FACTOR * span + k, weight / (others + count))
+        store(lane + COUNTS * span + k, count)
+        store(lane + ABSENT * span + k, absent)
+        store(lane + PRESENT * span + k, present)
+        store(lane + OTHERS * span + k, others)
+    if prior.kind != CLUSTER:
+        return total(mass)
+    k = chain.clusters[d]
+    lane[ABSENT * span + k] += prior.boost[k]
+    lane[PRESENT * span + k] += prior.boost[k]
+    lane[FACTOR * span + k] = factor_at(lane + k, span, lane[COUNTS * span + k])
+    return total(mass) + prior.boost[k]
+
+
+cdef inline float factor_at(const float* topic, Py_ssize_t span, float count) noexcept nogil:
+    """The factor at this count, for the topic whose column of a lane starts at `topic`."""
+    return (count + topic[(ABSENT + (count > 0)) * span]) / (count + topic[OTHERS * span])
+
+
+cdef inline Integers row_of(Integers counts, Py_ssize_t start) noexcept nogil:
+    return Integers(<char*>counts.data + (start << 1 + counts.wide), counts.wide)
+
+
+cdef inline vfloat load_counts(Integers row, Py_ssize_t k) noexcept nogil:
+    if row.wide:
+        return to_float(load_int(<int32_t*>row.data + k))
+    return to_float(load_short(<uint16_t*>row.data + k))

@@ -1,0 +1,364 @@
+# The token kernel.
+#
+# A sweep is a series of rounds. In a round's first phase each of its documents is resampled
+# against the word-topic counts as the round found them, plus the document's own changes. The
+# second phase applies everyone's moves. No document sees another of its round, so threads and
+# lanes may share them out in any way with the same result. Rounds of one document are the exact
+# collapsed Gibbs sampler.
+
+cdef enum:
+    MAX_LANES = 16
+    LOG_SCALE = 65536  # log-likelihoods are summed as integers, which ignore the order
+
+LOG_LIKELIHOOD_SCALE = LOG_SCALE
+
+
+cdef struct Move:
+    uint32_t word
+    topic_t old
+    topic_t new
+
+
+cdef struct Outbox:
+    # One list of moves per owner of words, so that the second phase needs no locks.
+    Move** ends
+    Py_ssize_t n_owners
+    int32_t* total_changes
+    int64_t log_likelihood
+
+
+cdef struct Layout:
+    Py_ssize_t span
+    Py_ssize_t group  # vectors per running sum
+    bint wide
+    bint seeded  # whether there are pseudo-counts
+
+
+cdef struct Token:
+    Py_ssize_t position, word, old, new
+    void* row
+    const float* pseudo_counts
+    float eta
+    float factor  # the old topic's, without this token
+    float target
+
+
+cdef inline Py_ssize_t size_of_lane(Py_ssize_t span) noexcept nogil:
+    # Two more vectors hold prefix sums. An odd number of lines spreads lanes over cache sets.
+    return (LANE_ROWS * span + 32) | 16
+
+
+cdef inline void* choose(bint condition, void* a, void* b) noexcept nogil:
+    """A conditional with no branch to mispredict."""
+    return <void*>(<size_t>b ^ (<size_t>a ^ <size_t>b) & -<size_t>condition)
+
+
+cdef inline bint is_zero(const float* value) noexcept nogil:
+    return (<int32_t*>value)[0] == 0
+
+
+cdef inline Py_ssize_t owner_of(Py_ssize_t word, Py_ssize_t n_owners) noexcept nogil:
+    return <uint64_t><uint32_t>((word >> 2) * 0x9e3779b9U) * n_owners >> 32
+
+
+cdef inline void accumulate(
+    Layout layout, float* lane, const Token* token, const char* next_row
+) noexcept nogil:
+    """Store running sums of the weights down each vector column, one per group of vectors.
+
+    The word's counts are copied into the lane on the way, in case the next token repeats it.
+    """
+    cdef Py_ssize_t k, g, byte, size = 2 << layout.wide, step = layout.group * WIDTH
+    cdef Integers row = Integers(token.row, layout.wide)
+    cdef const float* pseudo_counts = token.pseudo_counts
+    cdef vfloat count, weights, running = splat(0), eta = splat(token.eta)
+    cdef float* sums = lane + SUMS * layout.span
+    cdef char* copy = <char*>(lane + ROW * layout.span)
+    for k from 0 <= k < layout.span by step:
+        for byte from 0 <= byte < step * size by 64:
+            prefetch(next_row + k * size + byte)
+        for g from 0 <= g < step by WIDTH:
+            count = load_counts(row, k + g) + eta
+            if layout.seeded:
+                count = count + load(pseudo_counts + k + g)
+            count = count * load(lane + FACTOR * layout.span + k + g)
+            weights = weights + count if g else count
+        running = running + weights
+        store(sums, running)
+        sums += WIDTH
+        for byte from 0 <= byte < step * size by 32:
+            copy_32_bytes(copy + k * size + byte, <char*>row.data + k * size + byte)
+
+
+cdef inline float word_weight(Layout layout, const Token* token, Py_ssize_t k, int removed) noexcept nogil:
+    cdef float weight = <int>(get(Integers(token.row, layout.wide), k) - removed) + token.eta
+    return weight + token.pseudo_counts[k] if layout.seeded else weight
+
+
+cdef inline Py_ssize_t search_sums(Layout layout, const float* lane, const Token* token) noexcept nogil:
+    """The entry of the token's column of running sums that reaches its target."""
+    # Non-negative floats are ordered as their bits are, and integers compare sooner.
+    cdef const int32_t* sums = <int32_t*>lane + SUMS * layout.span
+    cdef int32_t target = (<int32_t*>&token.target)[0]
+    cdef Py_ssize_t step, k = token.new, remaining = layout.span // (layout.group * WIDTH)
+    while remaining > 1:
+        step = (remaining >> 1) * WIDTH
+        k += step & -<Py_ssize_t>(sums[k + step - WIDTH] < target)
+        remaining -= remaining >> 1
+    return k
+
+
+cdef inline Py_ssize_t search_group(Layout layout, const float* lane, const Token* token) noexcept nogil:
+    """The topic, within the group that search_sums found, at which the target is reached."""
+    cdef Py_ssize_t g, k = token.new, column = k & (WIDTH - 1), passed = 0
+    cdef float target = token.target - (k >= WIDTH) * lane[SUMS * layout.span + max(k - WIDTH, 0)]
+    k = (k - column) * layout.group + column
+    for g from 0 <= g < (layout.group - 1) * WIDTH by WIDTH:
+        target -= word_weight(layout, token, k + g, 0) * lane[FACTOR * layout.span + k + g]
+        passed += target > 0
+    return k + passed * WIDTH
+
+
+cdef inline void add_document_totals(
+    Outbox* outbox, const float* lane, Py_ssize_t span, float sign
+) noexcept nogil:
+    cdef int32_t* changes = outbox.total_changes
+    cdef Py_ssize_t k
+    for k from 0 <= k < span by WIDTH:
+        store_int(
+            changes + k, load_int(changes + k) + to_int(load(lane + COUNTS * span + k) * splat(sign))
+        )
+
+
+cdef inline void sample_bundle(
+    const Chain* shared, Layout layout, float* lanes, Py_ssize_t first, Py_ssize_t n_lanes,
+    uint64_t seed, Outbox* outbox,
+) noexcept nogil:
+    """Resample consecutive documents, longest first, a token of each in turn.
+
+    One draw is a long chain of dependent instructions. Taking several documents through each
+    short stage together keeps the processor busy meanwhile.
+    """
+    cdef Chain chain = shared[0]
+    cdef Py_ssize_t span = layout.span, lane_size = size_of_lane(span)
+    cdef Integers counts = Integers(chain.counts.data, layout.wide)
+    cdef Token[MAX_LANES] tokens
+    cdef uint32_t[MAX_LANES] low, high
+    cdef float[MAX_LANES] draws, masses, normalisers
+    cdef int32_t[MAX_LANES] logs
+    cdef Py_ssize_t i = 0, j, word, old, new, n_active = n_lanes, n_owners = outbox.n_owners
+    cdef int64_t log_likelihood = 0
+    cdef uint64_t key
+    cdef float count
+    cdef float* lane
+    cdef float* prefixes
+    cdef Token* token
+    cdef Move** ends = outbox.ends
+    cdef Move** end
+    for j in range(MAX_LANES):
+        masses[j] = normalisers[j] = 1
+        low[j] = high[j] = 0
+    for j in range(n_lanes):
+        lane = lanes + j * lane_size
+        normalisers[j] = max(open_document(shared, lane, first + j) - 1, 1e-6)
+        add_document_totals(outbox, lane, span, -1)
+        key = substream(seed, first + j)
+        low[j], high[j] = key, key >> 32
+        tokens[j].position, tokens[j].word = chain.offsets[first + j], -1
+    while n_active:
+        for j from 0 <= j < n_active by WIDTH:
+            store(draws + j, uniforms(low + j, high + j, i))
+        for j in range(n_active):
+            lane, token = lanes + j * lane_size, tokens + j
+            word, old = get(chain.words, token.position), chain.topics[token.position]
+            # A repeat of a word reads the lane's copy, which holds the document's own changes.
+            token.row = choose(word == token.word, lane + ROW * span, row_of(counts, word * chain.stride).data)
+            token.word, token.old, token.eta = word, old, chain.eta[word]
+            if layout.seeded:
+                token.pseudo_counts = chain.pseudo_counts + word * chain.stride
+            count = lane[COUNTS * span + old] - 1
+            lane[COUNTS * span + old] = count
+            token.factor = factor_at(lane + old, span, count)
+            # The shared counts still hold this token, so its factor takes it out.
+            lane[FACTOR * span + old] = token.factor * (
+                word_weight(layout, token, old, 1) / word_weight(layout, token, old, 0)
+            )
+        for j in range(n_active):
+            word = get(chain.words, tokens[j].position + 1)
+            accumulate(layout, lanes + j * lane_size, tokens + j, <char*>row_of(counts, word * chain.stride).data)
+        for j in range(n_active):
+            lane = lanes + j * lane_size
+            store(
+                lane + LANE_ROWS * span + WIDTH,
+                prefix_sum(load(lane + SUMS * span + span // layout.group - WIDTH)),
+            )
+        for j in range(n_active):
+            lane, token = lanes + j * lane_size, tokens + j
+            prefixes = lane + LANE_ROWS * span + WIDTH  # preceded by zeros
+            masses[j] = prefixes[WIDTH - 1]
+            count = draws[j] * masses[j]
+            token.new = count_less(load(prefixes), splat(count)) & (WIDTH - 1)
+            token.target = count - prefixes[token.new - 1]
+            token.new = search_sums(layout, lane, token)
+        if layout.group > 1:
+            for j in range(n_active):
+                tokens[j].new = search_group(layout, lanes + j * lane_size, tokens + j)
+        for j in range(n_active):
+            lane, token = lanes + j * lane_size, tokens + j
+            old, new, word = token.old, token.new, token.word
+            # No token leaves a frozen topic, and rounding sends none into one.
+            if unlikely(is_zero(&token.factor) or is_zero(lane + FACTOR * span + new)):
+                new = old
+            lane[FACTOR * span + old] = token.factor
+            count = lane[COUNTS * span + new] + 1
+            lane[COUNTS * span + new] = count
+            lane[FACTOR * span + new] = (
+                (count + lane[PRESENT * span + new]) / (count + lane[OTHERS * span + new])
+            )
+            add(Integers(lane + ROW * span, layout.wide), old, -1)
+            add(Integers(lane + ROW * span, layout.wide), new, 1)
+            chain.topics[token.position] = new
+            token.position += 1
+            end = ends + owner_of(word, n_owners)
+            end[0][0] = Move(word, old, new)
+            end[0] += old != new
+        for j from 0 <= j < n_active by WIDTH:
+            store_int(
+                logs + j, to_int(vlog(load(masses + j) / load(normalisers + j)) * splat(LOG_SCALE))
+            )
+        for j in range(n_active):
+            log_likelihood += logs[j]
+        i += 1
+        while n_active and tokens[n_active - 1].position == chain.offsets[first + n_active]:
+            n_active -= 1
+            add_document_totals(outbox, lanes + n_active * lane_size, span, 1)
+    outbox.log_likelihood += log_likelihood
+
+
+cdef void sample_documents(
+    const Chain* chain, float* lanes, Py_ssize_t n_lanes, Py_ssize_t first, Py_ssize_t last,
+    uint64_t seed, Outbox* outbox,
+) noexcept nogil:
+    cdef Py_ssize_t size, span = chain.prior.span, short = 16 // WIDTH
+    cdef bint wide = chain.counts.wide, seeded = chain.pseudo_counts != NULL
+    while first < last:
+        size = min(n_lanes, last - first)
+        # Each constant layout compiles to its own unrolled copy of the kernel.
+        if span > 128:
+            if wide or seeded:
+                sample_bundle(chain, Layout(span, 4, wide, seeded), lanes, first, size, seed, outbox)
+            else:
+                sample_bundle(chain, Layout(span, 4, 0, 0), lanes, first, size, seed, outbox)
+        elif seeded:
+            sample_bundle(chain, Layout(span, short, wide, 1), lanes, first, size, seed, outbox)
+        elif wide:
+            sample_bundle(chain, Layout(span, short, 1, 0), lanes, first, size, seed, outbox)
+        elif span == 16:
+            sample_bundle(chain, Layout(16, short, 0, 0), lanes, first, size, seed, outbox)
+        elif span == 32:
+            sample_bundle(chain, Layout(32, short, 0, 0), lanes, first, size, seed, outbox)
+        elif span == 64:
+            sample_bundle(chain, Layout(64, short, 0, 0), lanes, first, size, seed, outbox)
+        elif span == 112:
+            sample_bundle(chain, Layout(112, short, 0, 0), lanes, first, size, seed, outbox)
+        else:
+            sample_bundle(chain, Layout(span, short, 0, 0), lanes, first, size, seed, outbox)
+        first += size
+
+
+cdef inline void apply_moves(const Chain* chain, const Move* move, const Move* end) noexcept nogil:
+    cdef Integers counts = chain.counts
+    cdef Py_ssize_t stride = chain.stride
+    while move < end:
+        add(counts, move.word * stride + move.old, -1)
+        add(counts, move.word * stride + move.new, 1)
+        move += 1
+
+
+cdef class Sweeper:
+    """A queue of rounds, which any number of threads may work on through `run`.
+
+    `parts[r]` cuts round r's documents into one range per thread. Rounds are numbered on
+    through the sweeps, from `first` up to `last`. `log_likelihoods` gains, for each sweep, the
+    tokens' log probabilities given all other tokens.
+    """
+
+    cdef State state
+    cdef const int64_t[:, ::1] parts
+    cdef Py_ssize_t n_parts, first, last, capacity, n_lanes
+    cdef uint64_t seed
+    cdef int64_t[::1] log_likelihoods
+    cdef int64_t n_claimed, n_done
+    cdef uint64_t[::1] moves
+    cdef Scratch ends, total_changes
+
+    def __init__(self, State state, parts, first, last, seed, log_likelihoods):
+        cdef Py_ssize_t r
+        self.state, self.parts, self.first, self.last, self.seed = state, parts, first, last, seed
+        self.n_parts = self.parts.shape[1] - 1
+        for r in range(len(parts)):
+            self.capacity = max(
+                self.capacity, self.token_at(r, self.n_parts) - self.token_at(r, 0)
+            )
+        self.moves = np.empty(self.n_parts * self.capacity, np.uint64)
+        self.ends = Scratch(self.n_parts, 2 * self.n_parts)
+        self.total_changes = Scratch(self.n_parts, state.chain.prior.span)
+        self.log_likelihoods = log_likelihoods
+        self.n_lanes = LANES or (16 if state.chain.prior.span <= 128 else 8)
+
+    def run(self):
+        cdef Scratch scratch = Scratch(1, self.n_lanes * size_of_lane(self.state.chain.prior.span))
+        cdef int64_t task, phase, spins
+        with nogil:
+            while True:
+                task = atomic_add(&self.n_claimed, 1)
+                phase = task // self.n_parts
+                if phase >= 2 * (self.last - self.first):
+                    break
+                spins = 0
+                while atomic_read(&self.n_done) < phase * self.n_parts:
+                    spins += 1
+                    cpu_pause()
+                    if spins > 1000:
+                        sched_yield()
+                if phase % 2 == 0:
+                    self.sample(scratch.start, self.first + phase // 2, task % self.n_parts)
+                else:
+                    self.commit(self.first + phase // 2, task % self.n_parts)
+                atomic_add(&self.n_done, 1)
+
+    cdef inline Py_ssize_t token_at(self, Py_ssize_t r, Py_ssize_t part) noexcept nogil:
+        return self.state.chain.offsets[self.parts[r, part]]
+
+    cdef inline Move* list_of(self, Py_ssize_t r, Py_ssize_t part, Py_ssize_t owner) noexcept nogil:
+        cdef Py_ssize_t offset = self.token_at(r, part) - self.token_at(r, 0)
+        return <Move*>&self.moves[0] + owner * self.capacity + offset
+
+    cdef void sample(self, float* lanes, Py_ssize_t number, Py_ssize_t part) noexcept nogil:
+        cdef Py_ssize_t owner, r = number % self.parts.shape[0]
+        cdef Py_ssize_t sweep = number // self.parts.shape[0]
+        cdef Outbox outbox = Outbox(
+            <Move**>self.ends.row(part), self.n_parts, <int32_t*>self.total_changes.row(part), 0
+        )
+        for owner in range(self.n_parts):
+            outbox.ends[owner] = self.list_of(r, part, owner)
+        memset(outbox.total_changes, 0, self.state.chain.prior.span * sizeof(int32_t))
+        sample_documents(
+            &self.state.chain, lanes, self.n_lanes, self.parts[r, part], self.parts[r, part + 1],
+            substream(self.seed, sweep), &outbox,
+        )
+        atomic_add(&self.log_likelihoods[sweep], outbox.log_likelihood)
+
+    cdef void commit(self, Py_ssize_t number, Py_ssize_t owner) noexcept nogil:
+        cdef Py_ssize_t part, k, r = number % self.parts.shape[0]
+        cdef const Chain* chain = &self.state.chain
+        cdef const int32_t* changes
+        for part in range(self.n_parts):
+            apply_moves(chain, self.list_of(r, part, owner), (<Move**>self.ends.row(part))[owner])
+            if owner == 0:
+                changes = <int32_t*>self.total_changes.row(part)
+                for k from 0 <= k < chain.prior.span by WIDTH:
+                    store_int(chain.totals + k, load_int(chain.totals + k) + load_int(changes + k))
+
+import os
+LANES = int(os.environ.get("LANES", 0))

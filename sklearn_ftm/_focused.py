@@ -1,0 +1,179 @@
+"""The focused topic model (Williamson, Wang, Heller and Blei), with presence summed out."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from math import lgamma
+from typing import Any
+
+import numpy as np
+from scipy.special import digamma
+
+from ._base import Counts
+from ._chain import Chain
+from ._dirichlet import draw_concentration
+from ._document_prior import DocumentPrior, Kind
+from ._engine import _scalar
+from ._nonparametric import MAX_SLOTS, NonparametricTopicModel, add_topics
+from ._sampler import Parameters, Sampler
+from ._sklearn import StrOptions
+from ._variates import slice_sample
+
+_MAX_CANDIDATES = 8 * MAX_SLOTS
+_RATES = {"given": 0.0, "modelled": np.log(2)}
+PHI = 1.0
+
+
+@dataclass
+class FocusedProportions:
+    """Topic k is present with probability pi_k; those present are Dirichlet(phi)."""
+
+    alpha: float
+    gamma: float
+    pi: np.ndarray
+    phi: np.ndarray
+    rate: float = 0.0
+    fixed: Collection[str] = ()
+    threshold: float = 0.0
+
+    def document_prior(self) -> DocumentPrior:
+        active = self.pi * np.minimum(self.phi, 1) > self.threshold
+        return DocumentPrior(
+            np.zeros(len(self.pi)), Kind.PRESENCE, self.phi, self.pi, self.rate, active
+        )
+
+    def update(self, sampler: Sampler) -> None:
+        chain, rng = sampler.chain, sampler.rng
+        used = chain.sizes > 0
+        self.pi = self.pi * used
+        hidden_phi, hidden_mass = self._draw_hidden_topics(chain, rng)
+        sums = sampler.resample_documents(self.document_prior(), hidden_mass)
+        n_on = np.maximum(sums.n_on, 1)  # empty slots are about to be overwritten
+        self.pi = rng.beta(n_on, 1 + chain.n_documents - n_on)
+        self.phi = rng.standard_gamma(self.gamma + sums.tables) / (1 + sums.exposure_on)
+        every_phi = np.concatenate([self.phi[used], hidden_phi])
+        if "alpha" not in self.fixed:
+            harmonic = digamma(chain.n_documents + 1) + np.euler_gamma
+            self.alpha = float(draw_concentration(len(every_phi), harmonic, rng))
+        if "gamma" not in self.fixed:
+            slope = np.log(np.maximum(every_phi, 1e-300)).sum() - 0.1
+            self.gamma = slice_sample(
+                lambda gamma: gamma * slope - len(every_phi) * lgamma(gamma), self.gamma, rng
+            )
+        self.threshold = min(0.01, 0.5 / chain.n_documents)
+        new_pi, new_phi = self._draw_unused_topics(chain, rng)
+        self.pi, self.phi = add_topics(chain, (self.pi, new_pi), (self.phi, new_phi))
+
+    def _draw_hidden_topics(
+        self, chain: Chain, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Topics that are present somewhere but hold no token: their phi, and its sum by document.
+
+        In the Indian buffet, document j is the first to take Poisson(alpha / j) topics.
+        """
+        span = np.log1p(chain.n_documents)
+        n_candidates = rng.poisson(min(self.alpha * span / np.log(2), _MAX_CANDIDATES))
+        first = np.exp(rng.uniform(0, span, n_candidates)).astype(np.int64)
+        first = first[rng.random(n_candidates) * first * np.log1p(1 / first) < np.log(2)]
+        pi, phi = rng.beta(1, first), rng.standard_gamma(self.gamma, len(first))
+        unused, mass = _simulate(chain, pi, phi, first - 1, rng)
+        return phi[unused], mass
+
+    def _draw_unused_topics(
+        self, chain: Chain, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Pi and phi of the topics above the threshold that hold no token."""
+        span = -np.log(self.threshold)
+        n_candidates = rng.poisson(min(self.alpha * span, _MAX_CANDIDATES))
+        pi = np.exp(-rng.uniform(0, span, n_candidates))
+        phi = rng.standard_gamma(self.gamma, n_candidates)
+        unused, _ = _simulate(chain, pi, phi, np.full(n_candidates, -1), rng)
+        keep = unused & (pi * np.minimum(phi, 1) > self.threshold)
+        return pi[keep], phi[keep]
+
+    def parameters(self) -> Parameters:
+        return {
+            "alpha_": self.alpha,
+            "gamma_": self.gamma,
+            "topic_presence_": self.pi,
+            "topic_weight_": self.phi,
+        }
+
+
+def _simulate(
+    chain: Chain, pi: np.ndarray, phi: np.ndarray, first: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    mass = np.zeros(len(chain.rates), np.float32)
+    seed = rng.integers(2**63)
+    return _scalar.unused_columns(pi, phi, first, chain.rates, chain.n_documents, seed, mass), mass
+
+
+class FocusedTopicModel(NonparametricTopicModel):
+    _parameter_constraints = {
+        **NonparametricTopicModel._parameter_constraints,
+        "document_length": [StrOptions(set(_RATES))],
+    }
+
+    alpha_: float
+    gamma_: float
+    topic_presence_: np.ndarray
+    topic_weight_: np.ndarray
+
+    def __init__(
+        self,
+        *,
+        alpha: Any = "auto",
+        gamma: Any = "auto",
+        document_length: str = "given",
+        init_components: int = 50,
+        min_topic_gain: float = 1e-3,
+        topic_word_prior: Any = "auto",
+        max_iter: int = 600,
+        n_init: int = 1,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.alpha = alpha
+        self.gamma = gamma
+        self.document_length = document_length
+        self.init_components = init_components
+        self.min_topic_gain = min_topic_gain
+        self.topic_word_prior = topic_word_prior
+        self.max_iter = max_iter
+        self.n_init = n_init
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _make_proportions(self, shapes: np.ndarray) -> FocusedProportions:
+        pi = np.minimum(shapes / PHI, 0.9)
+        return FocusedProportions(1.0, 1.0, pi, shapes / pi)
+
+    def _given_priors(self) -> dict[str, Any]:
+        return {**super()._given_priors(), "rate": _RATES[self.document_length]}
+
+    def _fitted_prior(self) -> DocumentPrior:
+        return DocumentPrior(
+            np.zeros(self.n_components_),
+            Kind.PRESENCE,
+            self.topic_weight_,
+            self.topic_presence_,
+            _RATES[self.document_length],
+        )
+
+    def presence_proba(self, X: Counts) -> np.ndarray:
+        """Infer the probability that each topic is present in each document.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_documents, n_words)
+            Word counts.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_components_)
+            Probabilities. A row sums to the expected number of topics in the document.
+        """
+        return self._fold_in().chances(self._check_counts(X))

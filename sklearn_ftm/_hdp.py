@@ -1,0 +1,103 @@
+"""The hierarchical Dirichlet process (Teh, Jordan, Beal and Blei), by direct assignment."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import digamma
+
+from ._dirichlet import draw_concentration
+from ._document_prior import DocumentPrior
+from ._nonparametric import MAX_SLOTS, NonparametricTopicModel, add_topics
+from ._sampler import Parameters, Sampler
+from ._variates import draw_rates
+
+
+@dataclass
+class HierarchicalProportions:
+    """Proportions are Dirichlet(alpha beta), and beta breaks a stick with concentration gamma."""
+
+    alpha: float
+    gamma: float
+    beta: np.ndarray
+    fixed: Collection[str] = ()
+    threshold: float = 0.0
+
+    def document_prior(self) -> DocumentPrior:
+        return DocumentPrior(
+            self.alpha * self.beta,
+            active=self.beta > self.threshold,
+            spare=self.alpha * max(0, 1 - self.beta.sum()),
+        )
+
+    def update(self, sampler: Sampler) -> None:
+        chain, rng = sampler.chain, sampler.rng
+        sums = sampler.resample_documents(self.document_prior())
+        n_tables = sums.tables.sum()
+        if "alpha" not in self.fixed:
+            self.alpha = float(draw_concentration(n_tables, sums.exposure[0], rng))
+        if "gamma" not in self.fixed:
+            exposure = draw_rates(np.array([n_tables]), self.gamma, rng)[0]
+            self.gamma = float(draw_concentration(np.count_nonzero(sums.tables), exposure, rng))
+        shares = rng.standard_gamma(np.append(sums.tables, self.gamma))
+        shares /= shares.sum()
+        # A topic with this weight expects half a table in the corpus.
+        length = chain.sizes.sum() / chain.n_documents
+        tables_each = self.alpha * (digamma(self.alpha + length) - digamma(self.alpha))
+        self.threshold = min(0.01, 0.5 / (chain.n_documents * tables_each))
+        (self.beta,) = add_topics(chain, (shares[:-1], self._break_stick(shares[-1], rng)))
+
+    def _break_stick(self, length: float, rng: np.random.Generator) -> np.ndarray:
+        """The pieces of the unused weight that are above the threshold."""
+        # In -ln(length left), the breaks are a Poisson process of rate gamma.
+        span = np.log(max(length / self.threshold, 1))
+        n_breaks = rng.poisson(min(self.gamma * span, 8 * MAX_SLOTS))
+        breaks = np.sort(rng.uniform(0, span, n_breaks))
+        left = length * np.exp(
+            -np.concatenate([[0], breaks, [span + rng.exponential() / self.gamma]])
+        )
+        pieces = left[:-1] - left[1:]
+        return pieces[pieces > self.threshold]
+
+    def parameters(self) -> Parameters:
+        return {"alpha_": self.alpha, "gamma_": self.gamma, "topic_weight_": self.beta}
+
+
+class HierarchicalDirichletProcess(NonparametricTopicModel):
+    alpha_: float
+    gamma_: float
+    topic_weight_: np.ndarray
+
+    def __init__(
+        self,
+        *,
+        alpha: Any = "auto",
+        gamma: Any = "auto",
+        init_components: int = 50,
+        min_topic_gain: float = 1e-3,
+        topic_word_prior: Any = "auto",
+        max_iter: int = 600,
+        n_init: int = 1,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.alpha = alpha
+        self.gamma = gamma
+        self.init_components = init_components
+        self.min_topic_gain = min_topic_gain
+        self.topic_word_prior = topic_word_prior
+        self.max_iter = max_iter
+        self.n_init = n_init
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _make_proportions(self, shapes: np.ndarray) -> HierarchicalProportions:
+        return HierarchicalProportions(shapes.sum(), 1.0, shapes / shapes.sum())
+
+    def _fitted_prior(self) -> DocumentPrior:
+        return DocumentPrior(self.alpha_ * self.topic_weight_)

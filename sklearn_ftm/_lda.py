@@ -1,0 +1,52 @@
+"""Latent Dirichlet allocation."""
+
+from typing import Any
+
+import numpy as np
+
+from ._dirichlet import DirichletProportions
+from ._document_prior import DocumentPrior
+from ._parametric import ParametricTopicModel
+
+
+class GibbsLDA(ParametricTopicModel):
+    alpha_: np.ndarray
+
+    def __init__(
+        self,
+        n_components: int = 10,
+        *,
+        alpha: Any = "auto",
+        topic_word_prior: Any = "auto",
+        max_iter: int = 400,
+        n_init: int = 1,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.alpha = alpha
+        self.topic_word_prior = topic_word_prior
+        self.max_iter = max_iter
+        self.n_init = n_init
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _make_proportions(self, shapes: np.ndarray) -> DirichletProportions:
+        return DirichletProportions(shapes)
+
+    def _fitted_prior(self) -> DocumentPrior:
+        return DocumentPrior(self.alpha_)
+
+    @classmethod
+    def _from_topics(
+        cls, components: np.ndarray, alpha: np.ndarray, word_counts: np.ndarray
+    ) -> "GibbsLDA":
+        """A model with topics from elsewhere, so that one evaluator can score every library."""
+        model = cls(len(components))
+        model._set_topics(np.asarray(components), np.ravel(word_counts).astype(np.int64))
+        model.alpha_ = alpha * np.ones(len(components))
+        return model

@@ -1,0 +1,74 @@
+"""What the two models that learn their number of topics share.
+
+The kernels see a finite model. Before each run of sweeps, a model draws those unused topics whose
+weight is above a small threshold, and only topics above it exchange tokens. The threshold does
+not depend on the tokens' topics, so this is a valid Gibbs step of the unbounded model.
+"""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from . import _search
+from ._averaging import Estimate
+from ._base import BaseTopicModel
+from ._chain import Chain
+from ._sampler import Sampler
+from ._sklearn import Interval
+from ._validation import AUTO, POSITIVE, is_learned
+
+MAX_SLOTS = 4096
+SEARCH_SHARE = 0.7
+MIN_TOKENS = 10
+
+
+def add_topics(chain: Chain, *columns: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
+    """Give the empty slots to new topics, and fit the number of slots to the need.
+
+    Each column is a parameter's values by slot, and its values for the new topics. The result
+    is each parameter by slot again, with zero where a slot is left over.
+    """
+    used = np.flatnonzero(chain.sizes)
+    n_new = min(len(columns[0][1]), max(0, MAX_SLOTS - len(used)))
+    n_slots = max(used[-1] + 1, len(used) + n_new)
+    free = np.ones(n_slots, bool)
+    free[used] = False
+    chain.resize(n_slots)
+    by_slot = np.zeros((len(columns), n_slots))
+    by_slot[:, used] = [old[used] for old, _ in columns]
+    by_slot[:, np.flatnonzero(free)[:n_new]] = [new[:n_new] for _, new in columns]
+    return list(by_slot)
+
+
+class NonparametricTopicModel(BaseTopicModel):
+    _parameter_constraints = {
+        **BaseTopicModel._parameter_constraints,
+        "alpha": [AUTO, POSITIVE],
+        "gamma": [AUTO, POSITIVE],
+        "init_components": [Interval(Integral, 1, MAX_SLOTS, closed="both")],
+        "min_topic_gain": [Interval(Real, 0, 1, closed="both")],
+    }
+
+    alpha: Any
+    gamma: Any
+    init_components: int
+    min_topic_gain: float
+
+    @property
+    def _n_start_topics(self) -> int:
+        return self.init_components
+
+    def _given_priors(self) -> dict[str, Any]:
+        priors = {"alpha": self.alpha, "gamma": self.gamma}
+        return {name: float(value) for name, value in priors.items() if not is_learned(value)}
+
+    def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
+        _search.find_topics(sampler, int(n_sweeps * SEARCH_SHARE), self.min_topic_gain)
+
+    def _select_topics(self, estimate: Estimate) -> np.ndarray:
+        order = np.argsort(-estimate.sizes, kind="stable")
+        least = max(MIN_TOKENS, self.min_topic_gain * estimate.sizes.sum() / 4)
+        keep = estimate.lasting[order] & (estimate.sizes[order] >= least)
+        keep[0] = True
+        return order[keep]

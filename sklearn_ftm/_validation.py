@@ -1,0 +1,133 @@
+"""Checks on counts and priors, so that the kernels can trust what they are given."""
+
+import warnings
+from numbers import Real
+from typing import Any
+
+import joblib
+import numpy as np
+import psutil
+from scipy import sparse
+from sklearn.exceptions import DataConversionWarning
+
+from ._document_prior import TINY
+from ._sklearn import Interval, StrOptions
+
+MAX_TOKENS = 2**31 - 1
+MAX_DOCUMENT_TOKENS = 2**24
+MAX_WORDS = 2**31 - 1
+MAX_TOPICS = 2**14
+MAX_PRIOR = 1e9
+BYTES_PER_TOKEN = 6
+_BYTES_PER_WORD = 48
+_BYTES_PER_COUNT = 8
+
+AUTO = StrOptions({"auto"})
+POSITIVE = Interval(Real, TINY, MAX_PRIOR, closed="both")
+
+_CELLS_PER_CHECK = 2**17  # bounds the temporary copies
+
+
+def check_structure(X: Any) -> None:
+    """Refuse a sparse matrix with indices out of range, which SciPy's own loops would follow."""
+    if not sparse.issparse(X):
+        return
+    if X.ndim == 2 and X.shape[1] > MAX_WORDS:
+        raise ValueError(f"X has {X.shape[1]:,} words; the limit is {MAX_WORDS:,}.")
+    try:
+        if X.format == "coo":
+            type(X)((X.data, (X.row, X.col)), shape=(X.shape[0], X.shape[-1]))
+        elif X.format in ("csr", "csc", "bsr"):
+            type(X)((X.data, X.indices, X.indptr), shape=X.shape).check_format()
+    except ValueError as error:
+        raise ValueError(f"X is not a valid sparse matrix: {error}") from None
+
+
+def as_counts(X: Any) -> sparse.csr_array:
+    """A finite numeric matrix as sorted CSR of whole numbers. It may share X's memory."""
+    X = sparse.csr_array(X)
+    if not X.has_canonical_format:
+        X = X.astype(np.float64)
+        X.sum_duplicates()
+    if X.nnz and X.data.min() < 0:
+        raise ValueError("Negative values in data: X must hold counts.")
+    data = X.data
+    if data.dtype.kind == "f" and not _is_whole(data):
+        warnings.warn(
+            "X holds fractions, but topic models need counts. Each positive value counts as "
+            "max(1, round(x)). Use CountVectorizer rather than TfidfVectorizer.",
+            DataConversionWarning,
+            stacklevel=2,
+        )
+        data = np.maximum(np.rint(data), data > 0)
+    n_tokens = data.sum(dtype=np.float64)
+    if n_tokens > MAX_TOKENS:
+        raise ValueError(
+            f"X holds {n_tokens:.3g} tokens, which would need "
+            f"{n_tokens * BYTES_PER_TOKEN / 2**30:,.0f} GiB of memory. The limit is "
+            f"{MAX_TOKENS:,} tokens a call: pass batches, or scale the counts down."
+        )
+    if data.dtype == np.float32 and n_tokens > 2**24:
+        data = data.astype(np.int32)
+    arrays = [np.ascontiguousarray(each) for each in (data, X.indices, X.indptr)]
+    X = sparse.csr_array(tuple(arrays), shape=X.shape)
+    if n_tokens > MAX_DOCUMENT_TOKENS and X.sum(axis=1).max() > MAX_DOCUMENT_TOKENS:
+        raise ValueError(
+            f"Row {X.sum(axis=1).argmax()} of X holds more than {MAX_DOCUMENT_TOKENS:,} tokens, "
+            "the limit for one document. Split it, or scale the counts down."
+        )
+    return X
+
+
+def _is_whole(data: np.ndarray) -> bool:
+    pieces = np.array_split(data, len(data) // _CELLS_PER_CHECK + 1)
+    return all(np.array_equal(piece, np.rint(piece)) for piece in pieces)
+
+
+def fingerprint(X: sparse.csr_array) -> str:
+    """A hash of the counts, whatever their types and explicit zeros."""
+    X = X.astype(np.int64)
+    X.eliminate_zeros()
+    return joblib.hash([each.astype(np.int64) for each in (X.data, X.indices, X.indptr)])
+
+
+def check_memory(n_bytes: float, purpose: str) -> None:
+    """Refuse work that cannot fit in the free memory, or under the process's own limit."""
+    if n_bytes < 2**26:
+        return
+    available = psutil.virtual_memory().available + psutil.swap_memory().free
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        limit = process.rlimit(psutil.RLIMIT_AS)[0]
+        if limit != psutil.RLIM_INFINITY:
+            available = min(available, limit - process.memory_info().vms)
+    if n_bytes > available:
+        raise MemoryError(
+            f"{purpose} needs about {n_bytes / 2**30:,.1f} GiB of memory, but only "
+            f"{available / 2**30:,.1f} GiB is available."
+        )
+
+
+def check_fit_memory(n_tokens: int, n_words: int, n_topics: int) -> None:
+    check_memory(
+        n_tokens * BYTES_PER_TOKEN + n_words * (_BYTES_PER_WORD + n_topics * _BYTES_PER_COUNT),
+        f"Fitting these tokens, {n_words:,} words and {n_topics:,} topics",
+    )
+
+
+def is_learned(prior: Any) -> bool:
+    return isinstance(prior, str)
+
+
+def check_prior(name: str, value: Any, *shapes: tuple[int, ...], least: float = TINY) -> np.ndarray:
+    """A fixed prior as an array: a number, or of one of these shapes."""
+    try:
+        array = np.array(value, np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold numbers, not {value!r}.") from None
+    if array.ndim and array.shape not in shapes:
+        expected = " or ".join(map(str, shapes))
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape {expected}.")
+    if not np.all((least <= array) & (array <= MAX_PRIOR)):
+        raise ValueError(f"Every value of {name} must be between {least:g} and {MAX_PRIOR:g}.")
+    return array
