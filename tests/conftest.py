@@ -1,0 +1,45 @@
+"""Fixtures that several test modules share."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from sklearn_ftm import FlexibleLDA, FocusedTopicModel, GibbsLDA, HierarchicalDirichletProcess
+from sklearn_ftm._engine import _scalar
+
+MODELS = {
+    "lda": GibbsLDA,
+    "flexible": FlexibleLDA,
+    "hdp": HierarchicalDirichletProcess,
+    "focused": FocusedTopicModel,
+}
+
+
+@pytest.fixture(params=MODELS)
+def make_model(request):
+    """Each estimator in turn, seeded and quick. The nonparametric ones start from `n_topics`."""
+    model_class = MODELS[request.param]
+    name = "n_components" if request.param in ("lda", "flexible") else "init_components"
+
+    def make(n_topics=4, **parameters):
+        return model_class(**{name: n_topics, "max_iter": 60, "random_state": 0, **parameters})
+
+    return make
+
+
+@pytest.fixture(params=_scalar.instruction_sets())
+def instruction_set(request, monkeypatch):
+    """Run chains on each build of the kernels that this machine supports."""
+    kernels = import_module(f"sklearn_ftm._engine._{request.param}")
+    monkeypatch.setattr("sklearn_ftm._chain.kernels", kernels)
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    """The folder of real corpora."""
+    if not os.environ.get("SKLEARN_FTM_DATA"):
+        pytest.skip("SKLEARN_FTM_DATA is not set.")
+    return Path(os.environ["SKLEARN_FTM_DATA"])

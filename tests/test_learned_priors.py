@@ -1,0 +1,237 @@
+"""Joint-distribution tests (Geweke, 2004) of every learned prior.
+
+Priors, topics and words are drawn together from the model, and the sampler then runs a few steps
+on those words. If it keeps the posterior, the state before and the state after are exchangeable,
+so every function of them has the same mean. The replicates are independent, which makes the
+tolerance exact whatever the chain's mixing.
+"""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from sklearn_ftm._chain import Chain
+from sklearn_ftm._corpus import Corpus
+from sklearn_ftm._dirichlet import DirichletProportions
+from sklearn_ftm._engine import _scalar
+from sklearn_ftm._flexible import FlexibleProportions
+from sklearn_ftm._focused import FocusedProportions
+from sklearn_ftm._hdp import HierarchicalProportions
+from sklearn_ftm._sampler import Sampler
+from sklearn_ftm._threads import Threads
+from sklearn_ftm._word_prior import WordPrior
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+PRIOR_MEAN = 10  # of the exponential prior on every alpha, gamma and tau
+RATE_MEAN = 100  # of the exponential prior on the rate of eta's exponential prior
+LENGTHS = np.array([12, 8, 5, 2, 1])
+ETA = np.full(4, 0.5)
+
+
+def log_gamma_variates(shapes, rng):
+    """Logs, since the variates of tiny shapes round to zero. A shape of zero gives -inf."""
+    with np.errstate(divide="ignore"):
+        noise = rng.exponential(size=np.shape(shapes)) / shapes
+    return np.log(rng.standard_gamma(shapes + 1)) - noise
+
+
+def dirichlet(shapes, rng):
+    logs = log_gamma_variates(shapes, rng)
+    weights = np.exp(logs - logs.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def make_sampler(counts, proportions, rng, eta=ETA, learn_eta=False):
+    """Draw words for these documents x topics counts, longest document first."""
+    n_documents, n_topics = counts.shape
+    documents, topics = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), n_topics)
+    bounds = dirichlet(np.tile(eta, (n_topics, 1)), rng).cumsum(axis=1)[:, :-1]
+    words = (bounds[topics] < rng.random((len(topics), 1))).sum(axis=1)
+    order = np.lexsort((rng.random(len(words)), words, documents))
+    corpus = Corpus(
+        words=np.append(words[order], 0).astype(np.uint16),
+        offsets=np.append(0, counts.sum(axis=1).cumsum()),
+        rounds=np.arange(n_documents + 1),
+        vocabulary=np.arange(len(eta)),
+        word_counts=np.bincount(words, minlength=len(eta)),
+    )
+    chain = Chain(corpus, Threads())
+    chain.topics[:] = topics[order]
+    chain.recount(n_topics)
+    return Sampler(chain, proportions, WordPrior(eta.astype(np.float32), learned=learn_eta), rng)
+
+
+# Forward simulators. Each returns a sampler in the drawn state, and a function that reads priors.
+
+
+def draw_lda(rng):
+    alpha = rng.exponential(PRIOR_MEAN, 2)
+    counts = rng.multinomial(5 * LENGTHS, dirichlet(np.tile(alpha, (len(LENGTHS), 1)), rng))
+    state = DirichletProportions(alpha)
+    return make_sampler(counts, state, rng), lambda: [*state.alpha, state.alpha[0] / state.alpha[1]]
+
+
+def draw_flexible(rng, per_topic):
+    alpha, p = rng.exponential(PRIOR_MEAN, 2), rng.dirichlet(np.ones(2))
+    tau = rng.exponential(PRIOR_MEAN, 2 if per_topic else None)
+    shapes = alpha + tau * rng.multinomial(1, p, len(LENGTHS))
+    counts = rng.multinomial(5 * LENGTHS, dirichlet(shapes, rng))
+    state = FlexibleProportions(alpha, tau, p, per_topic)
+    return make_sampler(counts, state, rng), lambda: np.r_[state.alpha, state.tau, state.p[0]]
+
+
+def restaurant(n_customers, concentration, rng):
+    """Each customer's table in a Chinese restaurant process."""
+    tables, n_tables = [], 0
+    for i, draw in enumerate(rng.random(n_customers)):
+        seat = draw * (i + concentration)
+        tables.append(tables[int(seat)] if seat < i else n_tables)
+        n_tables += seat >= i
+    return np.array(tables)
+
+
+def draw_hdp(rng):
+    alpha, gamma = rng.exponential(PRIOR_MEAN, 2)
+    sizes = [np.bincount(restaurant(length, alpha, rng)) for length in LENGTHS]
+    owners = np.repeat(np.arange(len(sizes)), [len(each) for each in sizes])
+    dishes = restaurant(len(owners), gamma, rng)
+    counts = np.zeros((len(LENGTHS), dishes.max() + 1), int)
+    np.add.at(counts, (owners, dishes), np.concatenate(sizes))
+    beta = dirichlet(np.append(np.bincount(dishes), gamma), rng)[:-1]
+    state = HierarchicalProportions(alpha, gamma, beta)
+    sampler = make_sampler(counts, state, rng)
+    chain = sampler.chain
+    return sampler, lambda: [
+        state.alpha,
+        state.gamma,
+        state.beta[chain.topics[0]],
+        state.beta[chain.sizes > 0].sum(),
+    ]
+
+
+def buffet(alpha, n_documents, rng):
+    """The Indian buffet process, as a documents x topics array."""
+    present = np.zeros((n_documents, 0), bool)
+    for d in range(n_documents):
+        present[d] = rng.random(present.shape[1]) < present.sum(axis=0) / (d + 1)
+        new = np.zeros((n_documents, rng.poisson(alpha / (d + 1))), bool)
+        new[d] = True
+        present = np.hstack([present, new])
+    return present
+
+
+def draw_focused(rng, modelled):
+    n_documents = len(LENGTHS)
+    while True:
+        alpha, gamma = rng.exponential(PRIOR_MEAN, 2)
+        present = buffet(alpha, n_documents, rng)
+        phi = np.exp(log_gamma_variates(np.full(present.shape[1], gamma), rng)).clip(1e-12)
+        shapes = present * phi
+        if modelled:
+            # Choosing corpora by their lengths, which are observed, leaves each posterior as it is.
+            counts = rng.poisson(rng.standard_gamma(shapes))
+            lengths = counts.sum(axis=1)
+            if lengths.min() > 0 and lengths.max() <= 40:
+                counts = counts[np.argsort(-lengths, kind="stable")]
+                break
+        elif present.any(axis=1).all():
+            counts = rng.multinomial(LENGTHS, dirichlet(shapes, rng))
+            break
+    used = counts.any(axis=0)
+    n_present = present.sum(axis=0)[used]
+    pi = rng.beta(n_present, 1 + n_documents - n_present)
+    state = FocusedProportions(alpha, gamma, pi, phi[used], np.log(2) if modelled else 0.0)
+    sampler = make_sampler(counts[:, used], state, rng)
+    chain = sampler.chain
+    if not modelled:
+        odds = log_gamma_variates(LENGTHS, rng) - log_gamma_variates(shapes.sum(axis=1), rng)
+        chain.rates[:] = np.logaddexp(0, odds)
+    return sampler, lambda: [
+        state.alpha,
+        state.gamma,
+        state.pi[chain.topics[0]],
+        state.phi[chain.topics[0]] / state.gamma,
+        state.pi[chain.sizes > 0].mean(),
+        state.phi[chain.sizes > 0].mean() / state.gamma,
+        *([] if modelled else [chain.rates[0] * state.alpha * state.gamma]),
+    ]
+
+
+def draw_eta(rng):
+    eta = rng.exponential(1 / rng.exponential(RATE_MEAN), 12)
+    alpha = np.full(6, 0.5)
+    counts = rng.multinomial(3 * LENGTHS, rng.dirichlet(alpha, len(LENGTHS)))
+    sampler = make_sampler(counts, DirichletProportions(alpha, {"alpha"}), rng, eta, True)
+    prior, word_counts = sampler.word_prior, sampler.chain.corpus.word_counts
+    return sampler, lambda: [
+        prior.eta.sum(),
+        prior.eta[word_counts.argmax()] / prior.eta.sum(),
+        prior.eta[word_counts.argmin()] / prior.eta.sum(),
+    ]
+
+
+SIMULATORS = {
+    "lda": draw_lda,
+    "flexible": partial(draw_flexible, per_topic=False),
+    "flexible-per-topic": partial(draw_flexible, per_topic=True),
+    "hdp": draw_hdp,
+    "focused-given": partial(draw_focused, modelled=False),
+    "focused-modelled": partial(draw_focused, modelled=True),
+    "eta": draw_eta,
+}
+
+
+def describe_topics(chain):
+    first_document = np.bincount(chain.topics[: chain.corpus.offsets[1]])
+    return [
+        np.count_nonzero(chain.sizes),
+        np.count_nonzero(chain.counts),
+        chain.sizes.max() / chain.n_tokens,
+        first_document.max() / first_document.sum(),
+    ]
+
+
+def changes(name, seed, n_replicates=2000, n_steps=6):
+    """The z-scores of changes in ranks and their products, and how often each prior moved."""
+    rng = np.random.default_rng(seed)
+    before, after = [], []
+    for _ in range(n_replicates):
+        sampler, read_priors = SIMULATORS[name](rng)
+        before.append([*read_priors(), *describe_topics(sampler.chain)])
+        for _ in range(n_steps):
+            sampler.update_priors()
+            sampler.sweep(2)
+        after.append([*read_priors(), *describe_topics(sampler.chain)])
+    ranks = stats.rankdata(before + after, axis=0) / (2 * n_replicates) - 0.5
+    ranks = np.column_stack([np.ones(len(ranks)), ranks])
+    rows, columns = np.triu_indices(ranks.shape[1])
+    products = ranks[:, rows] * ranks[:, columns]
+    change = products[n_replicates:] - products[:n_replicates]
+    z = change.sum(axis=0) / np.sqrt((change**2).sum(axis=0) + 1e-12)
+    return z, np.not_equal(before, after).mean(axis=0)[: len(read_priors())]
+
+
+@pytest.mark.parametrize("name", SIMULATORS)
+def test_updates_keep_the_joint_distribution(name):
+    z, moved = changes(name, seed=0)
+    assert moved.min() > 0.99
+    assert abs(z).max() < 5.2, z.round(1)
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.int32])
+@pytest.mark.parametrize(("count", "eta"), [(2, 0.5), (30, 0.05), (30, 20), (5000, 0.3), (5000, 3)])
+def test_word_tables_have_the_restaurants_moments(count, eta, dtype):
+    """Large counts take a shortcut that the small corpora above seldom reach."""
+    n_words = 20_000
+    counts = np.zeros((n_words, 16), dtype)
+    counts[:, 3] = count
+    tables = _scalar.word_tables(counts, np.full(n_words, eta, np.float32), 0, n_words, 0)
+    chances = eta / (eta + np.arange(count))
+    for values, expected in [
+        (tables, chances.sum()),
+        ((tables - chances.sum()) ** 2, chances @ (1 - chances)),
+    ]:
+        assert abs(values.mean() - expected) < 5.5 * stats.sem(values)
