@@ -1,6 +1,7 @@
 """The paper's long fits, and default fits from ten seeds."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -14,7 +15,7 @@ SWEEPS = 5000
 N_SEEDS = 10
 # The paper does not state its priors. alpha and eta are Griffiths and Steyvers' usual values.
 _FIXED = {"alpha": 50 / N_BOOKS, "topic_word_prior": 0.1}
-SETTINGS = [
+SETTINGS: list[tuple[str, str, dict[str, Any]]] = [
     ("LDA", "fixed", _FIXED),
     ("Flexible LDA", "fixed", _FIXED | {"tau": 50.0, "p": np.full(N_BOOKS, 1 / N_BOOKS)}),
     ("LDA", "learned", {}),

@@ -1,5 +1,7 @@
 """Held-out perplexity against time."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
@@ -11,7 +13,9 @@ from . import race
 def perplexity_against_time(rows: pd.DataFrame) -> Figure:
     """Draw one panel per corpus and number of topics, and one curve per library."""
     rows = rows.dropna(subset="perplexity")
-    styles = {name: {"color": f"C{index}"} for index, name in enumerate(rows["library"].unique())}
+    styles: dict[str, dict[str, Any]] = {
+        name: {"color": f"C{index}"} for index, name in enumerate(rows["library"].unique())
+    }
     styles[race.OURS] = {"color": "black"}
     styles[race.DEFAULT_LDA] = {"color": "black", "marker": "*", "markersize": 11, "linestyle": ""}
     cases = rows.groupby(["corpus", "topics"], sort=False)
