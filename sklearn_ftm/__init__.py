@@ -4,6 +4,7 @@ from ._flexible import FlexibleLDA
 from ._focused import FocusedTopicModel
 from ._hdp import HierarchicalDirichletProcess
 from ._lda import GibbsLDA
+from ._persistence import load, save
 from ._pipeline import perplexity_scorer
 
 __version__ = "0.1.0"
@@ -13,5 +14,7 @@ __all__ = [
     "FocusedTopicModel",
     "GibbsLDA",
     "HierarchicalDirichletProcess",
+    "load",
     "perplexity_scorer",
+    "save",
 ]
