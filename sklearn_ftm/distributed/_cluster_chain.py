@@ -1,0 +1,175 @@
+"""A chain whose documents are on a cluster, so that the ordinary fit loop can drive it."""
+
+import copy
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from dask.distributed import Client
+from scipy import sparse
+
+from .._chain import Chain, DocumentStatistics
+from .._corpus import Corpus
+from .._document_prior import DocumentPrior, Kind, padded
+from .._threads import Threads
+from .._word_prior import WordPrior
+from . import _tasks
+from ._graph import Graph, Key, Node
+from ._input import Loaded
+
+_SAMPLED_RATES = 1024
+
+
+class ClusterChain(Chain):
+    """Each method maps the same method over the blocks' own chains, and sums their results.
+
+    The table of counts is summed on the cluster, and never sent there from the client. So the
+    scheduler holds nothing large, and can still repeat every step after a worker has died.
+
+    `corpus` has the vocabulary but no documents, and `rates` is a sample of the documents'.
+    """
+
+    def __init__(
+        self, client: Client, loaded: Loaded, rng: np.random.Generator, threads: Threads
+    ) -> None:
+        no_documents = sparse.csr_array((0, len(loaded.word_counts)))
+        self.corpus = Corpus.from_counts(no_documents, rng, loaded.word_counts)
+        self.threads = threads
+        self.n_documents = int(loaded.n_documents.sum())
+        self.n_tokens = int(loaded.word_counts.sum())
+        share = min(1, _SAMPLED_RATES / self.n_documents)
+        self._n_rates = np.ceil(share * loaded.n_documents).astype(int)
+        self.rates = np.full(self._n_rates.sum(), np.log(2), np.float32)
+
+        self._graph = graph = Graph(client)
+        word_counts = graph.task(_tasks.constant, value=loaded.word_counts)
+        seeds = self._seeds(int(rng.integers(2**63)))
+        blocks = graph.map(_tasks.tokenise, loaded.matrices, word_counts, each={"seed": seeds})
+        self._blocks: Sequence[Node] = blocks
+        self._table: Node
+        self._counts: np.ndarray | None = None
+        # The word prior that the cluster holds, and the client's copy of it.
+        self._word_prior: Node = graph.task(_tasks.constant, value=None)
+        self._sent: WordPrior | None = None
+
+    @property
+    def counts(self) -> np.ndarray:  # type: ignore[override]
+        """Fetched on demand, since most steps need only the totals."""
+        if self._counts is None:
+            self._counts = self._graph.client.gather(self._table).counts
+        return self._counts
+
+    def scatter(self, n_topics: int, seed: int) -> None:
+        self.reassign(np.array([0]), np.array([n_topics]), 1, seed)
+
+    def resize(self, n_topics: int) -> None:
+        self.n_topics = n_topics
+        extra = padded(n_topics) - len(self.totals)
+        if extra > 0:
+            self._run([self._set_table(self._graph.task(_tasks.widen, self._table, extra=extra))])
+            self.totals = np.pad(self.totals, (0, extra))
+
+    def reassign(
+        self, first_child: np.ndarray, n_children: np.ndarray, piece: int = 1, seed: int = 0
+    ) -> None:
+        self._blocks = self._graph.map(
+            _tasks.reassign,
+            self._blocks,
+            each={"seed": self._seeds(seed)},
+            first_child=first_child,
+            n_children=n_children,
+            piece=piece,
+        )
+        summary = self._set_table(self._graph.task(_tasks.new_table, *self._changes()))
+        [(self.totals, _)] = self._run([summary])
+        self.n_topics = int((first_child + n_children).max())
+
+    def sweep(
+        self, prior: DocumentPrior, word_prior: WordPrior, n_sweeps: int, seed: int
+    ) -> np.ndarray:
+        summaries = []
+        for number in range(n_sweeps):
+            seeds = self._seeds(seed, number)
+            self._blocks = self._map(_tasks.sweep, prior, word_prior, seed=seeds)
+            table = self._graph.task(_tasks.apply_changes, self._table, *self._changes())
+            summaries.append(self._set_table(table))
+        totals, log_likelihoods = zip(*self._run(summaries), strict=True)
+        self.totals = totals[-1]
+        return np.array(log_likelihoods)
+
+    def resample_documents(
+        self,
+        prior: DocumentPrior,
+        word_prior: WordPrior,
+        seed: int,
+        hidden_mass: np.ndarray | None = None,
+    ) -> DocumentStatistics:
+        masses: Sequence = [None] * len(self._blocks)
+        if hidden_mass is not None:
+            masses = np.split(hidden_mass, np.cumsum(self._n_rates)[:-1])
+        self._blocks = self._map(
+            _tasks.resample_documents, prior, word_prior, seed=self._seeds(seed), hidden_mass=masses
+        )
+        wanted = self._graph.map(_tasks.result, self._blocks)
+        if prior.kind == Kind.PRESENCE:  # no other model reads the rates
+            sizes = self._n_rates.tolist()
+            wanted += self._graph.map(_tasks.sample_rates, self._blocks, each={"size": sizes})
+        values = self._run(wanted)
+        sums, rates = values[: len(self._blocks)], values[len(self._blocks) :]
+        if rates:
+            self.rates = np.concatenate(rates)
+        return DocumentStatistics(*np.sum(sums, axis=0))
+
+    def update_word_prior(self, word_prior: WordPrior, rng: np.random.Generator) -> None:
+        # Drawn on the client, every eta would stay in the scheduler's record of the tasks.
+        seed = int(rng.integers(2**63))
+        self._word_prior = updated = self._graph.task(
+            _tasks.update_word_prior, self._send(word_prior), self._table, seed=seed
+        )
+        [self._sent] = self._run([updated])
+        vars(word_prior).update(vars(self._sent))
+
+    def add_expected_counts(
+        self, prior: DocumentPrior, word_prior: WordPrior, out: np.ndarray
+    ) -> None:
+        out += self._sum(_tasks.expected_counts, prior, word_prior)
+
+    def merge_gains(self, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
+        return self._sum(_tasks.merge_gains, prior, word_prior)
+
+    def _seeds(self, *seed: int) -> list[int]:
+        """One for each block."""
+        return np.random.default_rng(seed).integers(2**63, size=len(self._n_rates)).tolist()
+
+    def _map(
+        self, task: Callable, prior: DocumentPrior, word_prior: WordPrior, **each: Sequence
+    ) -> list[Key]:
+        shared = self._table, self._send(word_prior)
+        return self._graph.map(task, self._blocks, *shared, each=each, prior=prior)
+
+    def _sum(self, task: Callable, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
+        return self._run([self._graph.sum(self._map(task, prior, word_prior))])[0]
+
+    def _changes(self) -> Sequence[Node]:
+        changes = self._graph.map(_tasks.result, self._blocks)
+        return self._graph.narrow(_tasks.combine_changes, changes)
+
+    def _set_table(self, table: Key) -> Key:
+        """Move on to a new table, and return the task that summarises it."""
+        self._table, self._counts = table, None
+        return self._graph.task(_tasks.summarise, table)
+
+    def _send(self, word_prior: WordPrior) -> Node:
+        """The cluster's copy of a word prior, whose arrays are replaced but never changed."""
+        fields = vars(word_prior).items()
+        if self._sent is None or any(getattr(self._sent, name) is not new for name, new in fields):
+            self._sent = copy.copy(word_prior)
+            self._word_prior = self._graph.task(_tasks.constant, value=self._sent)
+        return self._word_prior
+
+    def _run(self, keys: Sequence[Key]) -> list:
+        """One round trip. The workers keep the latest state, and free what came before."""
+        state = [self._table, self._word_prior, *self._blocks]
+        values, (self._table, self._word_prior, *self._blocks) = self._graph.fetch_and_keep(
+            keys, state
+        )
+        return values

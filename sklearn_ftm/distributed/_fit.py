@@ -1,0 +1,80 @@
+"""The public function: an estimator's own fit loop, run on a chain that lives on a cluster."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from dask.distributed import Client, LocalCluster, get_client
+
+from .._base import BaseTopicModel, Model
+from ._cluster_chain import ClusterChain
+from ._input import load_blocks, row_blocks
+
+
+def fit(estimator: Model, X: Any, client: Client | None = None) -> Model:
+    """Fit a topic model to blocks of documents that stay on the workers of a Dask cluster.
+
+    In a sweep, each block sees the other blocks as the sweep found them. So the result depends
+    on the blocks and on `random_state`, but not on the workers, even if some die on the way.
+
+    Parameters
+    ----------
+    estimator : estimator
+        Any of the four topic models, without `warm_start`. Its `n_jobs` only says how many of
+        the `n_init` chains run at once. Each block takes one of a worker's threads.
+    X : Dask array of shape (n_documents, n_words), or list of delayed objects or futures
+        Word counts, in blocks of rows over the same words. A block is anything that
+        ``estimator.fit`` accepts, and may be empty. It must be the same if computed again.
+    client : dask.distributed.Client, default=None
+        The cluster. By default, that of the current client; if there is none, processes on this
+        machine that last for the call and listen on loopback only. A script that starts
+        processes must guard its work with ``if __name__ == "__main__":``.
+
+    Returns
+    -------
+    estimator : estimator
+        The same estimator, fitted, with no tie to the cluster. If the fit fails or is
+        interrupted, it is left as it was.
+    """
+    if not isinstance(estimator, BaseTopicModel):
+        raise TypeError(
+            f"estimator must be a topic model of sklearn_ftm, not a {type(estimator).__name__}."
+        )
+    estimator._validate_params()
+    estimator._given_priors()  # raises now, rather than once the corpus is loaded
+    if estimator.warm_start:
+        raise ValueError("warm_start=True needs a saved chain, which a fit on Dask does not keep.")
+    sources = row_blocks(X)
+    with estimator._all_or_nothing(), _connected(client) as client:
+        # The workers free the count matrices once the last chain has taken its tokens from them.
+        loaded = [load_blocks(estimator, sources, client)] * estimator.n_init
+        estimator._fit_chains(lambda rng, threads: ClusterChain(client, loaded.pop(), rng, threads))
+    return estimator
+
+
+@contextmanager
+def _connected(client: Client | None) -> Iterator[Client]:
+    client = client or _current_client()
+    if client is not None:
+        yield client
+    else:
+        with local_cluster() as cluster, Client(cluster, set_as_default=False) as client:
+            yield client
+
+
+def _current_client() -> Client | None:
+    try:
+        return get_client()
+    except ValueError:
+        return None
+
+
+def local_cluster(**options: Any) -> LocalCluster:
+    """Start worker processes that no other machine can reach."""
+    # Dask serves HTTP even without a dashboard, so that address must be given too.
+    return LocalCluster(
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        **options,
+    )

@@ -1,0 +1,177 @@
+"""What the workers do: the engine's own steps, on one block against the whole corpus's counts.
+
+No task changes its arguments, and each is given its seed. So Dask can run it anywhere, and again
+when a worker has died.
+"""
+
+import copy
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from dask.sizeof import sizeof
+from scipy import sparse
+
+from .._chain import Chain
+from .._corpus import Corpus
+from .._document_prior import DocumentPrior
+from .._threads import Threads
+from .._word_prior import WordPrior
+
+
+class Table(NamedTuple):
+    """The counts of all blocks, and the log-likelihood of the sweep that led to them."""
+
+    counts: np.ndarray
+    totals: np.ndarray
+    log_likelihood: float = 0.0
+
+
+class Change(NamedTuple):
+    """The difference between two tables. Unsigned counts wrap around, and wrap back when added."""
+
+    cells: np.ndarray  # in the flattened counts
+    values: np.ndarray
+    totals: np.ndarray
+    log_likelihood: float
+    n_words: int
+
+    @classmethod
+    def between(cls, old: Table, new: Table) -> "Change":
+        cells = np.flatnonzero(new.counts != old.counts)
+        values = new.counts.take(cells) - old.counts.take(cells)
+        cells = cells.astype(np.min_scalar_type(new.counts.size))
+        return cls(cells, values, new.totals - old.totals, new.log_likelihood, len(new.counts))
+
+    @classmethod
+    def from_zero(cls, new: Table) -> "Change":
+        return cls.between(Table(np.zeros_like(new.counts), np.zeros_like(new.totals)), new)
+
+
+@dataclass(frozen=True)
+class Block:
+    """A block's chain, which stays on its worker, and the last step's result, which travels."""
+
+    chain: Chain
+    result: object
+
+    @classmethod
+    def of(cls, chain: Chain, result: object) -> "Block":
+        del chain.counts, chain.totals  # or every block would hold a whole table
+        return cls(chain, result)
+
+    def open(self, table: Table, n_topics: int) -> Chain:
+        """A copy of the chain that counts every block's tokens. It shares `table.counts`."""
+        chain = self.copy_chain()
+        chain.counts, chain.totals, chain.n_topics = table.counts, table.totals.copy(), n_topics
+        return chain
+
+    def copy_chain(self) -> Chain:
+        chain = copy.copy(self.chain)
+        for name in ("topics", "clusters", "rates"):
+            setattr(chain, name, getattr(chain, name).copy())
+        return chain
+
+    def __sizeof__(self) -> int:
+        # Dask weighs this before it moves a block to another worker, or to disk.
+        return sizeof([*vars(self.chain).values(), *vars(self.chain.corpus).values(), self.result])
+
+
+def result(block: Block) -> object:
+    return block.result
+
+
+def tokenise(X: sparse.csr_array, word_counts: np.ndarray, *, seed: int) -> Block:
+    corpus = Corpus.from_counts(X, np.random.default_rng(seed), word_counts)
+    return Block.of(Chain(corpus, Threads()), None)
+
+
+def reassign(
+    block: Block, *, first_child: np.ndarray, n_children: np.ndarray, piece: int, seed: int
+) -> Block:
+    chain = block.copy_chain()
+    chain.reassign(first_child, n_children, piece, seed)
+    return Block.of(chain, Change.from_zero(Table(chain.counts, chain.totals)))
+
+
+def sweep(
+    block: Block, table: Table, word_prior: WordPrior, *, prior: DocumentPrior, seed: int
+) -> Block:
+    chain = block.open(table, len(prior.base))
+    chain.counts = chain.counts.copy()
+    (log_likelihood,) = chain.sweep(prior, word_prior, 1, seed)
+    return Block.of(chain, Change.between(table, Table(chain.counts, chain.totals, log_likelihood)))
+
+
+def resample_documents(
+    block: Block,
+    table: Table,
+    word_prior: WordPrior,
+    *,
+    prior: DocumentPrior,
+    seed: int,
+    hidden_mass: np.ndarray | None,
+) -> Block:
+    """`hidden_mass` is for a sample of the documents. Each stands for those of similar length."""
+    chain = block.open(table, len(prior.base))
+    if hidden_mass is not None:
+        stand_ins = np.arange(chain.n_documents) * len(hidden_mass) // chain.n_documents
+        hidden_mass = hidden_mass[stand_ins]
+    return Block.of(chain, np.array(chain.resample_documents(prior, word_prior, seed, hidden_mass)))
+
+
+def sample_rates(block: Block, *, size: int) -> np.ndarray:
+    """The rates of evenly spaced documents, which are in order of length."""
+    rates = block.chain.rates
+    return rates[(2 * np.arange(size) + 1) * len(rates) // (2 * size)]
+
+
+def expected_counts(
+    block: Block, table: Table, word_prior: WordPrior, *, prior: DocumentPrior
+) -> np.ndarray:
+    out = np.zeros(table.counts.shape, np.float32)
+    block.open(table, len(prior.base)).add_expected_counts(prior, word_prior, out)
+    return out
+
+
+def merge_gains(
+    block: Block, table: Table, word_prior: WordPrior, *, prior: DocumentPrior
+) -> np.ndarray:
+    return block.open(table, len(prior.base)).merge_gains(prior, word_prior)
+
+
+def apply_changes(table: Table, *changes: Change) -> Table:
+    counts = table.counts.copy()
+    for change in changes:
+        np.add.at(counts.reshape(-1), change.cells, change.values)
+    totals = sum((change.totals for change in changes), table.totals)
+    return Table(counts, totals, sum(change.log_likelihood for change in changes))
+
+
+def new_table(*changes: Change) -> Table:
+    first = changes[0]
+    counts = np.zeros((first.n_words, len(first.totals)), first.values.dtype)
+    return apply_changes(Table(counts, np.zeros_like(first.totals)), *changes)
+
+
+def combine_changes(*changes: Change) -> Change:
+    return Change.from_zero(new_table(*changes))
+
+
+def widen(table: Table, *, extra: int) -> Table:
+    return Table(np.pad(table.counts, ((0, 0), (0, extra))), np.pad(table.totals, (0, extra)))
+
+
+def summarise(table: Table) -> tuple[np.ndarray, float]:
+    return table.totals, table.log_likelihood
+
+
+def update_word_prior(word_prior: WordPrior, table: Table, *, seed: int) -> WordPrior:
+    word_prior = copy.copy(word_prior)
+    word_prior.update(table.counts, table.totals, np.random.default_rng(seed), Threads())
+    return word_prior
+
+
+def constant(*, value: object) -> object:
+    """Unlike scattered data, a task's constant outlives the worker that held it."""
+    return value
