@@ -112,6 +112,9 @@ class Chain:
         )
         return DocumentStatistics(*sum(sums[1:], sums[0]))
 
+    def update_word_prior(self, word_prior: WordPrior, rng: np.random.Generator) -> None:
+        word_prior.update(self.counts, self.sizes, rng, self.threads)
+
     def add_expected_counts(
         self, prior: DocumentPrior, word_prior: WordPrior, out: np.ndarray
     ) -> None:

@@ -20,7 +20,7 @@ from ._variates import slice_sample
 
 _MAX_CANDIDATES = 8 * MAX_SLOTS
 _RATES = {"given": 0.0, "modelled": np.log(2)}
-PHI = 1.0
+PHI = 0.3
 
 
 @dataclass

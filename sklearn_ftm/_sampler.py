@@ -58,9 +58,7 @@ class Sampler:
     def update_priors(self) -> None:
         self.proportions.update(self)
         if self.word_prior.learned:
-            self.word_prior.update(
-                self.chain.counts, self.chain.sizes, self.rng, self.chain.threads
-            )
+            self.chain.update_word_prior(self.word_prior, self.rng)
 
     def resample_documents(
         self, prior: DocumentPrior, hidden_mass: np.ndarray | None = None

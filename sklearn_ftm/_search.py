@@ -18,6 +18,7 @@ from ._sampler import Sampler
 
 class P:
     least = 48
+    kids = 2
     cycle = 32
     piece = 1000
     penalty = 0.0
@@ -58,7 +59,7 @@ def find_topics(sampler: Sampler, n_sweeps: int, min_gain: float) -> None:
 
 def _split(sampler: Sampler) -> None:
     sizes = sampler.chain.sizes
-    n_children = np.maximum(np.ceil(sizes / sizes.sum() * P.least), 2).astype(np.int64)
+    n_children = np.maximum(np.ceil(sizes / sizes.sum() * P.least), P.kids).astype(np.int64)
     n_children[sizes < 40] = 1
     first_child = np.cumsum(n_children) - n_children
     alpha = sampler.proportions.document_prior().base
