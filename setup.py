@@ -11,6 +11,7 @@ from setuptools import Extension, setup
 ENGINE = Path("sklearn_ftm/_engine")
 CHECKED = bool(os.environ.get("SKLEARN_FTM_CHECKED"))
 
+PORTABLE: dict[str, list[str]] = {"_scalar": [], "_metrics": []}
 # _scalar.instruction_sets tests for every feature named here.
 AVX2 = ["-mavx2", "-mfma", "-mpopcnt"]
 VARIANTS = {
@@ -41,7 +42,7 @@ def extension(name: str, flags: list[str]) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [extension(name, flags) for name, flags in {"_scalar": [], **VARIANTS}.items()],
+        [extension(name, flags) for name, flags in {**PORTABLE, **VARIANTS}.items()],
         build_dir="build/checked" if CHECKED else "build",
         compiler_directives={
             "language_level": 3,

@@ -6,6 +6,7 @@ from ._hdp import HierarchicalDirichletProcess
 from ._lda import GibbsLDA
 from ._persistence import load, save
 from ._pipeline import perplexity_scorer
+from ._reading import seed_word_prior, top_documents, top_words
 
 __version__ = "0.1.0"
 
@@ -17,4 +18,7 @@ __all__ = [
     "load",
     "perplexity_scorer",
     "save",
+    "seed_word_prior",
+    "top_documents",
+    "top_words",
 ]
