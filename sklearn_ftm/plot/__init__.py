@@ -1,0 +1,24 @@
+"""Figures, the HTML report and the hand-over to pyLDAvis. Needs the extra ``plot``."""
+
+from ._optional import require
+
+# Before the modules that import them, so that the error names the extra.
+require("matplotlib")
+require("jinja2")
+
+from ._convergence import ConvergenceDisplay  # noqa: E402
+from ._groups import GroupProportionsDisplay  # noqa: E402
+from ._presence import PresenceDisplay  # noqa: E402
+from ._pyldavis import to_pyldavis  # noqa: E402
+from ._report import write_report  # noqa: E402
+from ._words import TopWordsDisplay, WordCloudDisplay  # noqa: E402
+
+__all__ = [
+    "ConvergenceDisplay",
+    "GroupProportionsDisplay",
+    "PresenceDisplay",
+    "TopWordsDisplay",
+    "WordCloudDisplay",
+    "to_pyldavis",
+    "write_report",
+]

@@ -1,0 +1,152 @@
+"""Topic proportions by group of documents."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
+from matplotlib.ticker import PercentFormatter
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from .._reading import counts_and_proportions, largest, one_per_document
+from ._common import choose_topics, label, make_axes, naming_words, topic_label
+
+MAX_GROUPS, MAX_ROWS = 30, 40
+_MISSING = "(missing)"
+
+
+class GroupProportionsDisplay:
+    """A heat map of each topic's mean proportion in each group of documents.
+
+    Create it with :meth:`from_estimator`.
+
+    Parameters
+    ----------
+    means : array-like of shape (n_groups, n_components)
+        The mean proportions.
+    groups : list of str
+        The groups' names.
+    topics : array-like of int, default=None
+        The topics to draw. By default the 40 largest, ordered by the group that uses them most.
+    words : list of list of str, default=None
+        A few words that name each topic.
+
+    Attributes
+    ----------
+    ax_ : Axes
+        The axes.
+    figure_ : Figure
+        The figure.
+    """
+
+    def __init__(
+        self,
+        *,
+        means: ArrayLike,
+        groups: Sequence[str],
+        topics: ArrayLike | None = None,
+        words: Sequence[list[str]] | None = None,
+    ) -> None:
+        self.means = np.asarray(means)
+        self.groups = groups
+        self.topics = choose_topics(topics, self.means.sum(axis=0), MAX_ROWS)
+        if topics is None:
+            leaders = self.means[:, self.topics].argmax(axis=0)
+            self.topics = self.topics[np.argsort(leaders, kind="stable")]
+        self.words = words
+
+    @classmethod
+    def from_estimator(
+        cls,
+        model: Any,
+        X: Any,
+        groups: ArrayLike,
+        *,
+        topics: ArrayLike | None = None,
+        feature_names: ArrayLike | None = None,
+        ax: Axes | None = None,
+    ) -> "GroupProportionsDisplay":
+        """Draw a fitted model's topics across groups of documents.
+
+        Parameters
+        ----------
+        model : topic model or Pipeline
+            A fitted model, or a fitted pipeline that ends in one.
+        X : object
+            Documents, in the form that `model` takes. Empty ones are ignored.
+        groups : array-like of shape (n_documents,)
+            Each document's group, such as its author or year. The 30 largest groups are drawn.
+        topics : array-like of int, default=None
+            The topics to draw. By default the 40 largest.
+        feature_names : array-like of shape (n_words,), default=None
+            The word of each column, unless the model knows them. Without words, topics are
+            named by number.
+        ax : Axes, default=None
+            By default a new figure.
+
+        Returns
+        -------
+        display : GroupProportionsDisplay
+            The plotted display.
+        """
+        words = naming_words(model, feature_names)
+        counts, proportions = counts_and_proportions(model, X)
+        names, means = group_means(counts, proportions, groups)
+        return cls(means=means, groups=names, topics=topics, words=words).plot(ax)
+
+    @property
+    def _size(self) -> tuple[float, float]:
+        longest = max(len(label(group)) for group in self.groups)
+        width = 3.8 + max(3, 0.34 * len(self.groups))
+        return width, 1 + 0.055 * longest + max(1.2, 0.23 * len(self.topics))
+
+    def plot(self, ax: Axes | None = None) -> "GroupProportionsDisplay":
+        """Draw on `ax`, or on a new figure. Return the display."""
+        (self.ax_,) = make_axes(ax, 1, self._size)
+        ax, self.figure_ = self.ax_, self.ax_.figure
+        cells = self.means[:, self.topics].T
+        # A mild power keeps small shares visible beside a group that is all one topic.
+        norm = PowerNorm(0.7, vmin=0)
+        image = ax.imshow(cells, cmap="Blues", norm=norm, aspect="auto", interpolation="none")
+        bar = self.figure_.colorbar(image, ax=ax, format=PercentFormatter(1), aspect=8 + len(cells))
+        bar.set_label("Mean proportion")
+        bar.outline.set_visible(False)
+        for (row, column), share in np.ndenumerate(cells):
+            if share >= 0.05:
+                colour = "white" if norm(share) > 0.6 else "black"
+                text = f"{100 * share:.0f}"
+                ax.text(column, row, text, ha="center", va="center", size="x-small", color=colour)
+        names = [label(group) for group in self.groups]
+        ax.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
+        ax.set_yticks(range(len(cells)), [topic_label(topic, self.words) for topic in self.topics])
+        ax.tick_params(length=0, labelsize="small")
+        ax.spines[:].set_visible(False)
+        return self
+
+
+def group_means(
+    counts: sparse.csr_array, proportions: np.ndarray, groups: Any
+) -> tuple[list[str], np.ndarray]:
+    """The largest groups' names, sorted, and their mean proportions over documents with tokens."""
+    groups = one_per_document(groups, "groups", len(proportions))
+    members: dict[str, list[int]] = {}
+    for row in np.flatnonzero(np.diff(counts.indptr)):
+        members.setdefault(group_name(groups[row]), []).append(row)
+    names = list(members)
+    sizes = np.array([len(rows) for rows in members.values()])
+    names = sorted((names[place] for place in largest(sizes, MAX_GROUPS)), key=_natural_order)
+    return names, np.array([proportions[members[name]].mean(axis=0) for name in names])
+
+
+def group_name(group: object) -> str:
+    name = str(group)
+    is_missing = not isinstance(group, str) and name in ("None", "nan", "<NA>", "NaT")
+    return _MISSING if is_missing or not name else name
+
+
+def _natural_order(name: str) -> tuple:
+    """Puts "week 9" before "week 10", and the missing group last."""
+    return name == _MISSING, re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

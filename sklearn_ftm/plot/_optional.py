@@ -1,0 +1,11 @@
+"""Importing the packages that only plotting needs."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+def require(name: str, install: str = "sklearn-ftm[plot]") -> ModuleType:
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise ImportError(f"sklearn_ftm.plot needs {name}: pip install '{install}'") from error
