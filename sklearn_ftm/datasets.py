@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import re
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -200,8 +201,21 @@ def load_docstrings() -> Bunch:
                 text = inspect.getdoc(getattr(module, name)) or ""
                 text = re.split(r"\n(?:Examples|References|Methods|Array API.*)\n-", text)[0]
                 # Headings, type lines, directives and code are not prose.
-                text = re.sub(r".*\n-{3,}|.* : .*|\.\. .*|:\w+:|`+[^`]*`+|\\\w+", " ", text)
-                if len(text.split()) >= 30:
-                    found.setdefault(text, f"{module.__name__}.{name}")
-    names = list(found.values())
-    return Bunch(data=list(found), names=names, target=[name.rsplit(".", 1)[0] for name in names])
+                text = re.sub(r".*\n-{3,}|.* : .*|\.\. .*|:\w+:|`+[^`]*`+|\\\w+", "", text)
+                found.setdefault(text, f"{module.__name__}.{name}")
+    paragraphs = {
+        name: [" ".join(part.split()) for part in re.split(r"\n\s*\n", text)]
+        for text, name in found.items()
+    }
+    # A paragraph pasted into many docstrings would become a topic of its own.
+    copies = Counter(part for parts in paragraphs.values() for part in set(parts))
+    texts = {
+        name: "\n\n".join(part for part in parts if part and copies[part] <= 3)
+        for name, parts in paragraphs.items()
+    }
+    names = [name for name, text in texts.items() if len(text.split()) >= 30]
+    return Bunch(
+        data=[texts[name] for name in names],
+        names=names,
+        target=[name.rsplit(".", 1)[0] for name in names],
+    )

@@ -1,0 +1,212 @@
+"""What each command does."""
+
+import re
+import sys
+from argparse import Namespace
+from dataclasses import fields
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from .. import (
+    FlexibleLDA,
+    FocusedTopicModel,
+    GibbsLDA,
+    HierarchicalDirichletProcess,
+    load,
+    save,
+    top_words,
+)
+from .._base import BaseTopicModel
+from ..datasets import load_docstrings
+from ._readers import Documents, Reader
+from ._results import document_rows, staging, tell, topic_rows, write_rows, write_table
+
+MODELS = {
+    "focused": FocusedTopicModel,
+    "hdp": HierarchicalDirichletProcess,
+    "flexible": FlexibleLDA,
+    "lda": GibbsLDA,
+}
+WORD = r"\b[^\W\d_][^\W_]+\b"
+
+_MODEL, _TOPICS, _DOCUMENTS, _REPORT = "model.npz", "topics.csv", "documents.csv", "report.html"
+_DEMO_TOPICS = 12
+# Up to this many documents: the fewest that a word must be in, and the largest share.
+_WORD_LIMITS = {9: (1, 1.0), 99: (2, 0.9), 1999: (2, 0.5), np.inf: (5, 0.5)}
+
+
+def demo(options: Namespace) -> None:
+    texts = load_docstrings().data
+    vectorizer = CountVectorizer(
+        stop_words="english", token_pattern=r"\b[a-z]{3,}\b", min_df=5, max_df=0.15
+    )
+    X = vectorizer.fit_transform(texts)
+    print(f"{len(texts):,} docstrings from SciPy and scikit-learn, {X.sum():,} tokens")
+    focused = FocusedTopicModel(max_iter=300, random_state=0)
+    flexible = FlexibleLDA(_DEMO_TOPICS, max_iter=300, random_state=0)
+    for model, verb in (focused, "found"), (flexible, "was asked for"):
+        shares = _shares(X, model.fit_transform(X))
+        print(f"\n{type(model).__name__} {verb} {model.n_components_} topics. The largest:")
+        _print_topics(top_words(make_pipeline(vectorizer, model), 8)[:_DEMO_TOPICS], shares)
+    print("\nFor your own texts: sklearn-ftm fit INPUT --out DIR")
+
+
+def fit(options: Namespace) -> None:
+    model = _make_model(options)
+    names = [_MODEL, _TOPICS, _DOCUMENTS, _REPORT]
+    with staging(options.out, names, options.overwrite, options.input) as folder:
+        with_report = _wants_report(options, options.out / _MODEL)
+        documents = _reader(options).read(options.input)
+        vectorizer, X = _count_words(documents.texts, options)
+        _summarise(X, options)
+        pipeline = make_pipeline(vectorizer, model.fit(X))
+        model.set_params(verbose=0, n_jobs=None)  # these belong to this run, not to the model
+        save(pipeline, folder / _MODEL)
+        proportions = model.set_params(n_jobs=options.jobs).transform(X)
+        _write_results(pipeline, documents, X, proportions, folder, with_report)
+    _print_topics(top_words(pipeline), _shares(X, proportions))
+    _note(f"The results are in {options.out}.", options)
+
+
+def transform(options: Namespace) -> None:
+    pipeline = load(options.model)
+    if not isinstance(pipeline, Pipeline) or len(pipeline) != 2:
+        raise ValueError(
+            f"{options.model} has no vocabulary. Save the pipeline, not just its model."
+        )
+    # Whatever the file says, the documents are texts and never the names of files to open.
+    pipeline[0].set_params(input="content")
+    pipeline[1].set_params(n_jobs=options.jobs).set_output(transform="default")
+
+    def infer() -> tuple[Documents, Any, np.ndarray]:
+        documents = _reader(options).read(options.input)
+        X = pipeline[0].transform(documents.texts)
+        _summarise(X, options)
+        return documents, X, pipeline[1].transform(X)
+
+    if options.out is None:
+        documents, X, proportions = infer()
+        write_rows(document_rows(documents, _lengths(X), proportions), sys.stdout)
+        return
+    names = [_TOPICS, _DOCUMENTS, _REPORT]
+    with staging(options.out, names, options.overwrite, options.input) as folder:
+        with_report = _wants_report(options, options.model)
+        _write_results(pipeline, *infer(), folder, with_report)
+    _note(f"The results are in {options.out}.", options)
+
+
+def _reader(options: Namespace) -> Reader:
+    return Reader(**{field.name: getattr(options, field.name) for field in fields(Reader)})
+
+
+def _make_model(options: Namespace) -> BaseTopicModel:
+    name = options.model or ("lda" if options.topics else "focused")
+    model = MODELS[name](random_state=options.seed, n_jobs=options.jobs, verbose=not options.quiet)
+    if options.topics:
+        if "n_components" not in model.get_params():
+            raise ValueError(f"--model {name} learns the number of topics: leave --topics out.")
+        model.set_params(n_components=options.topics)
+    if options.sweeps:
+        model.set_params(max_iter=options.sweeps)
+    model._validate_params()
+    return model
+
+
+def _count_words(texts: list[str], options: Namespace) -> tuple[CountVectorizer, Any]:
+    least, share = next(limits for size, limits in _WORD_LIMITS.items() if len(texts) <= size)
+    least, share = options.min_documents or least, options.max_share or share
+    vectorizer = CountVectorizer(
+        token_pattern=options.token_pattern,
+        min_df=least,
+        max_df=share,
+        max_features=options.max_words,
+    )
+    try:
+        tokenize = vectorizer.build_tokenizer()
+    except (re.error, ValueError) as error:
+        raise ValueError(f"--token-pattern is not valid: {error}") from None
+    if options.stop_words.lower() == "english":
+        vectorizer.set_params(stop_words="english")
+    elif options.stop_words.lower() != "none":
+        if not Path(options.stop_words).exists():
+            raise ValueError(f"--stop-words {options.stop_words} is not english, none or a file.")
+        listed = _reader(options).text(Path(options.stop_words))
+        vectorizer.set_params(stop_words=sorted(set(tokenize(listed.lower()))))
+    try:
+        return vectorizer, vectorizer.fit_transform(texts)
+    except ValueError:
+        raise ValueError(
+            f"No words are left: apart from stop words, none is in at least {least} and at most "
+            f"{share:.0%} of the {len(texts):,} documents. Check --text-column and --encoding, "
+            "or change --min-documents, --max-share or --stop-words."
+        ) from None
+
+
+def _wants_report(options: Namespace, model_path: Path) -> bool:
+    if options.no_report:
+        return False
+    try:
+        import_module("sklearn_ftm.plot")
+    except ImportError as error:
+        tell(
+            f"{_REPORT} is left out, because {error}\nTo make it later without refitting: "
+            f"sklearn-ftm transform {model_path} {options.input} --out DIR"
+        )
+        return False
+    return True
+
+
+def _write_results(
+    pipeline: Pipeline,
+    documents: Documents,
+    X: Any,
+    proportions: np.ndarray,
+    folder: Path,
+    with_report: bool,
+) -> None:
+    write_table(topic_rows(top_words(pipeline, 20), _shares(X, proportions)), folder / _TOPICS)
+    write_table(document_rows(documents, _lengths(X), proportions), folder / _DOCUMENTS)
+    if with_report:
+        from ..plot import write_report
+
+        write_report(
+            pipeline[-1],
+            X,
+            folder / _REPORT,
+            texts=documents.texts,
+            ids=documents.ids,
+            groups=documents.groups,
+            feature_names=pipeline[0].get_feature_names_out(),
+            proportions=proportions,
+        )
+
+
+def _lengths(X: Any) -> np.ndarray:
+    return np.asarray(X.sum(axis=1), np.int64).ravel()
+
+
+def _shares(X: Any, proportions: np.ndarray) -> np.ndarray:
+    """Each topic's share of the tokens."""
+    return _lengths(X) @ proportions / max(X.sum(), 1)
+
+
+def _summarise(X: Any, options: Namespace) -> None:
+    lengths = _lengths(X)
+    _note(f"{len(lengths):,} documents, {lengths.sum():,} tokens, {X.shape[1]:,} words", options)
+    if n_empty := np.count_nonzero(lengths == 0):
+        tell(f"No word of the vocabulary is in {n_empty:,} of the {len(lengths):,} documents.")
+
+
+def _note(message: str, options: Namespace) -> None:
+    if not options.quiet:
+        tell(message)
+
+
+def _print_topics(topics: list[list[str]], shares: np.ndarray) -> None:
+    for topic, words in enumerate(topics):
+        print(f"{topic:3} {shares[topic]:6.1%}  {' '.join(words)}")

@@ -1,0 +1,289 @@
+"""The command line, from files as people save them to results that are never lost."""
+
+import csv
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from sklearn_ftm import GibbsLDA, load, save
+from sklearn_ftm._cli import _commands, main
+from sklearn_ftm._cli._readers import Documents, Reader
+
+THEMES = ["bread café oven salt", "comet moon orbit star"]
+_rng = np.random.default_rng(0)
+TEXTS = [" ".join(_rng.choice(theme.split(), 30)) for theme in THEMES * 10]
+ROWS = [["id", "text"], *([f"d{number}", text] for number, text in enumerate(TEXTS))]
+QUICK = "--topics 2 --sweeps 40 --jobs 1 --quiet"
+RESULTS = ["documents.csv", "model.npz", "topics.csv"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_csv("in.csv", ROWS)
+    return tmp_path
+
+
+def write_csv(path, rows, encoding="utf-8", **dialect):
+    with open(path, "w", encoding=encoding, newline="") as file:
+        csv.writer(file, **dialect).writerows(rows)
+
+
+def read_csv(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def run(line):
+    return main(line.split())
+
+
+def fit(arguments="in.csv --out out"):
+    return run(f"fit {QUICK} --no-report {arguments}")
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in sorted(folder.iterdir())}
+
+
+def read(folder, name, content, **options):
+    (folder / name).write_bytes(content.encode())
+    return Reader(**options).read(folder / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'id,text\n1,"Café, salt"\n2,moon\n'),
+        ("a.CSV", '\ufeffID; Text ;\r\n1;Café, salt;\r\n;;\r\n\r\n2;"moon";\r\n'),
+        ("a.csv", 'sep=|\r"TEXT"|"Id"\rCafé, salt|1\rmoon|2'),
+        ("a.csv", 'Survey,,\nMarch,2024,\n\nid,text,age\n1, "Cafe\u0301, salt",3\n2,moon\n'),
+        ("a.csv", 'Text\nid,text\n1,"Café, salt"\n\ufeffid,text\n2,moon\n'),
+        ("a.csv", "Survey\ntext\nCafé, salt\n\nmoon\n"),
+        ("a.csv", 'kind,text\ntext,"Café, salt"\ntext,moon\n'),
+        ("a.tsv", "id\ttext\n1\tCafé, salt\n2\tmoon\n"),
+        ("a.txt", "\ufeffCafé, salt\r\n \r\n\x1b[32mmoon\x1b[0m"),
+        ("a.jsonl", '{"id": 1, "text": "Caf\\u00e9, salt"}\n\n{"Text": "moon", "ID": "2"}\n'),
+    ],
+)
+def test_ways_to_save_the_same_documents(folder, name, content):
+    assert read(folder, name, content) == Documents(["Café, salt", "moon"], ["1", "2"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "id;body\n1;moon\n", "no column 'text'.*'id', 'body'.*--text-column"),
+        ("a.csv", "kind,body\ntext,moon\ntext,star\n", "no column 'text'.*'kind', 'body'"),
+        ("a.csv", "Text,TEXT\nmoon,star\n", "more than one column 'text'"),
+        ("a.csv", 'id,text\n1,"a\nb"\n2,bread, salt\n', "line 4.*has 2 cells.*has 3.*quotes"),
+        ("a.csv", "id,text\n1,bread\nand salt\n", "line 3.*line break"),
+        ("a.tsv", 'id\ttext\n1\t"moon\n2\tstar\n', "line 2.*--literal-quotes"),
+        ("a.csv", "id,text\n,\n", "no documents"),
+        ("a.csv", "", "no documents"),
+        ("a.txt", "id\ttext\n1\tmoon\n", "--format table"),
+        ("a.xlsx", "PK", "Save a spreadsheet as CSV"),
+        ("a.json", '[\n{"text": "moon"}\n]', "line 1.*one whole JSON object per line"),
+        ("a.jsonl", '{"text": "moon"}\n{"body": "star"}', "line 2 has no column 'text'"),
+        ("a.jsonl", '{"text": ["moon"]}', "line 1: 'text' must be a string"),
+    ],
+)
+def test_unclear_files_name_the_cause(folder, name, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(folder, name, content)
+
+
+def test_reading_options(folder):
+    options = {"text_column": "my_body", "id_column": "KEY", "group_column": "year"}
+    content = 'key\tMy body\tYear\n007\t"moon\t2024\n008\t\t2025\n'
+    found = read(folder, "a.dat", content, format="table", literal_quotes=True, **options)
+    assert found == Documents(['"moon', ""], ["007", "008"], ["2024", "2025"])
+
+
+def test_odd_json_values(folder):
+    content = '{"id": 1.10, "text": null}\n{"id": "\\ud83d", "text": "a\u2028b"}'
+    assert read(folder, "a.jsonl", content) == Documents(["", "a\u2028b"], ["1.10", "?"])
+
+
+def test_a_folder_of_texts(folder):
+    for name in "b/2.TXT", "a/deep/1.txt", "a/._1.txt", ".git/x.txt", "a/notes.md":
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("one\ntwo\n")
+    expected = Documents(["one\ntwo"] * 2, ["a/deep/1.txt", "b/2.TXT"], ["a", "b"])
+    assert Reader().read(folder) == expected
+
+
+@pytest.mark.parametrize("model", _commands.MODELS)
+def test_fit_finds_the_themes_in_twenty_documents(model, folder, capsys):
+    topics = "--topics 2" if model in ("lda", "flexible") else ""
+    assert run(f"fit in.csv --out out --model {model} {topics} --no-report --jobs 1") == 0
+    assert list(contents(folder / "out")) == RESULTS
+    found = [row["words"].split(", ") for row in read_csv("out/topics.csv")]
+    assert {" ".join(sorted(words[:4])) for words in found} == set(THEMES)
+    documents = read_csv("out/documents.csv")
+    assert [row["id"] for row in documents] == [row[0] for row in ROWS[1:]]
+    for row, text in zip(documents, TEXTS, strict=True):
+        assert set(text.split()) <= set(found[int(row["main_topic"])][:4])
+    printed = capsys.readouterr()
+    assert " ".join(found[0]) in printed.out
+    assert "sweep" in printed.err
+
+
+def test_a_table_from_excel_gives_the_same_model(folder):
+    rows = [*ROWS, ["long", "moon\nstar " * 20_000]]
+    write_csv("clean.csv", rows, lineterminator="\n")
+    saved = [["Answers", ""], ["ID", "Text"]]
+    for name, text in rows[1:]:
+        saved += [[name, text.replace("\n", "\r\n")], ["", ""]]
+    write_csv("excel.csv", saved, "utf-8-sig", delimiter=";")
+    assert fit("clean.csv --out clean") == fit("excel.csv --out excel") == 0
+    assert contents(folder / "clean") == contents(folder / "excel")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_names_the_option(encoding, folder, capsys):
+    write_csv("other.csv", ROWS, encoding)
+    assert fit("other.csv --out other") == 1
+    assert f"--encoding {encoding}" in capsys.readouterr().err
+    assert fit() == fit(f"other.csv --out other --encoding {encoding}") == 0
+    assert contents(folder / "out") == contents(folder / "other")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.csv", "missing.csv does not exist"),
+        ("in.csv --id-column key", "no column 'key'.*--id-column"),
+        ("in.csv --encoding klingon", "--encoding klingon"),
+        ("in.csv --model focused", "leave --topics out"),
+        ("in.csv --min-documents 15", "No words are left.*--min-documents"),
+        ("in.csv --token-pattern (", "--token-pattern"),
+        ("in.csv --stop-words french", "--stop-words"),
+        ("in.csv --format lines --group-column year", "without columns"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_leaves_nothing(arguments, message, folder, capsys):
+    assert fit(f"{arguments} --out new/out") == 1
+    assert re.search(message, capsys.readouterr().err)
+    assert not (folder / "new").exists()
+
+
+def test_stop_words_from_a_file(folder):
+    (folder / "stop.txt").write_text("Café\nmoon, star\n", "utf-8")
+    assert fit("in.csv --out out --stop-words stop.txt") == 0
+    assert set(load("out/model.npz")[0].vocabulary_) == {"bread", "comet", "orbit", "oven", "salt"}
+
+
+def test_earlier_results_are_replaced_only_when_asked(folder, capsys):
+    fit()
+    for name in "report.html", "notes.txt":
+        (folder / "out" / name).write_text("earlier")
+    before = contents(folder / "out")
+    assert fit("in.csv --out out --topics 3") == 1
+    assert "--overwrite" in capsys.readouterr().err
+    assert fit("missing.csv --out out --overwrite") == 1
+    assert fit("out/documents.csv --text-column excerpt --out out --overwrite") == 1
+    assert contents(folder / "out") == before
+    assert fit("in.csv --out out --topics 3 --overwrite") == 0
+    assert len(read_csv("out/topics.csv")) == 3
+    assert set(contents(folder / "out")) == {*RESULTS, "notes.txt"}
+
+
+def test_an_interrupted_run_keeps_the_old_results_and_the_new_model(folder, monkeypatch, capsys):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    fit()
+    before = contents(folder / "out")
+    monkeypatch.setattr(_commands, "write_table", interrupt)
+    assert fit("in.csv --out out --topics 3 --overwrite") == 130
+    (draft,) = (folder / "out").glob("unfinished-*")
+    assert draft.name in capsys.readouterr().err
+    assert load(draft / "model.npz")[-1].n_components_ == 3
+    shutil.rmtree(draft)
+    assert contents(folder / "out") == before
+
+
+def test_results_that_appear_during_the_fit_are_kept(folder, monkeypatch):
+    def save_after_another_run(model, path):
+        (folder / "out/model.npz").write_text("theirs")
+        save(model, path)
+
+    monkeypatch.setattr(_commands, "save", save_after_another_run)
+    assert fit() == 1
+    assert (folder / "out/model.npz").read_text() == "theirs"
+    assert list(contents(next(folder.glob("out/unfinished-*")))) == RESULTS
+
+
+def test_without_the_plot_extra_the_fit_is_kept(folder, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    monkeypatch.delitem(sys.modules, "sklearn_ftm.plot", raising=False)
+    assert run(f"fit in.csv --out out {QUICK}") == 0
+    assert "sklearn-ftm[plot]" in capsys.readouterr().err
+    assert list(contents(folder / "out")) == RESULTS
+
+
+def test_users_text_stays_text(folder):
+    pytest.importorskip("sklearn_ftm.plot", exc_type=ImportError)
+    names = ["=1+1", "+a", "-a", "@a", "a;=1+1"]
+    script = "<script>alert(1)</script>"
+    rows = [[names[n % 5], f"={script} {text}", f"=g{n % 2}"] for n, text in enumerate(TEXTS)]
+    write_csv("in.csv", [["id", "text", "kind"], *rows])
+    assert run(f"fit in.csv --out out --group-column kind {QUICK}") == 0
+    documents = read_csv("out/documents.csv")
+    assert [row["id"] for row in documents[:5]] == ["'=1+1", "'+a", "'-a", "'@a", "a;'=1+1"]
+    assert documents[0]["group"] == "'=g0"
+    assert documents[0]["excerpt"].startswith("'=<script>")
+    report = (folder / "out/report.html").read_text("utf-8")
+    assert script not in report
+    assert "&lt;script&gt;" in report
+
+
+def test_transform_agrees_with_the_library(folder, capsys):
+    fit()
+    capsys.readouterr()
+    texts = [TEXTS[0], "", "unseen words", TEXTS[1]]
+    (folder / "new.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    assert run("transform out/model.npz new.jsonl") == 0
+    printed = capsys.readouterr()
+    rows = list(csv.DictReader(io.StringIO(printed.out)))
+    proportions = [[float(row["topic_0"]), float(row["topic_1"])] for row in rows]
+    assert_allclose(proportions, load("out/model.npz").transform(texts), atol=1e-6)
+    assert [(row["tokens"], row["main_topic"]) for row in rows[1:3]] == [("0", "")] * 2
+    assert "2 of the 4 documents" in printed.err
+    assert run("transform out/model.npz new.jsonl --out out") == 1
+    assert run("transform out/model.npz new.jsonl --out new --no-report") == 0
+    assert read_csv("new/documents.csv") == rows
+
+
+def test_transform_needs_a_vocabulary(capsys):
+    save(GibbsLDA(2, max_iter=2).fit(np.eye(3)), "bare.npz")
+    assert run("transform bare.npz in.csv") == 1
+    assert "no vocabulary" in capsys.readouterr().err
+
+
+def test_the_module_prints_utf8_in_any_locale():
+    fit()
+    command = [sys.executable, "-m", "sklearn_ftm", "transform", "out/model.npz", "in.csv"]
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    assert "café".encode() in subprocess.check_output(command, env=environment)
+
+
+def test_the_demo_prints_readable_topics_without_any_extra(monkeypatch, capsys):
+    for name in "matplotlib", "jinja2", "wordcloud", "sklearn_ftm.plot":
+        monkeypatch.setitem(sys.modules, name, None)
+    assert run("demo") == 0
+    for part in capsys.readouterr().out.split("FlexibleLDA"):
+        topics = [set(line.split()[2:]) for line in part.splitlines() if "%" in line]
+        assert len(topics) >= 5
+        assert any(
+            len(words & {"filter", "frequency", "signal", "digital"}) > 1 for words in topics
+        )
