@@ -77,10 +77,13 @@ def draw_lda(rng):
 def draw_flexible(rng, per_topic):
     alpha, p = rng.exponential(PRIOR_MEAN, 2), rng.dirichlet(np.ones(2))
     tau = rng.exponential(PRIOR_MEAN, 2 if per_topic else None)
-    shapes = alpha + tau * rng.multinomial(1, p, len(LENGTHS))
+    clusters = rng.choice(2, len(LENGTHS), p=p)
+    shapes = alpha + tau * np.eye(2)[clusters]
     counts = rng.multinomial(5 * LENGTHS, dirichlet(shapes, rng))
     state = FlexibleProportions(alpha, tau, p, per_topic)
-    return make_sampler(counts, state, rng), lambda: np.r_[state.alpha, state.tau, state.p[0]]
+    sampler = make_sampler(counts, state, rng)
+    sampler.chain.clusters[:] = clusters
+    return sampler, lambda: np.r_[state.alpha, state.tau, state.p[0]]
 
 
 def restaurant(n_customers, concentration, rng):
@@ -191,6 +194,7 @@ def describe_topics(chain):
         np.count_nonzero(chain.counts),
         chain.sizes.max() / chain.n_tokens,
         first_document.max() / first_document.sum(),
+        chain.clusters.mean(),
     ]
 
 
