@@ -176,6 +176,12 @@ def test_a_mistake_gets_a_message_and_leaves_nothing(arguments, message, folder,
     assert not (folder / "new").exists()
 
 
+def test_what_counts_as_a_word(folder):
+    (folder / "a.txt").write_text("We've 2024 H1N1 don\u2019t l'été max_iter x", "utf-8")
+    assert fit("a.txt --out out") == 0
+    assert set(load("out/model.npz")[0].vocabulary_) == {"h1n1", "été", "max_iter"}
+
+
 def test_stop_words_from_a_file(folder):
     (folder / "stop.txt").write_text("Café\nmoon, star\n", "utf-8")
     assert fit("in.csv --out out --stop-words stop.txt") == 0
@@ -262,6 +268,13 @@ def test_transform_agrees_with_the_library(folder, capsys):
     assert run("transform out/model.npz new.jsonl --out out") == 1
     assert run("transform out/model.npz new.jsonl --out new --no-report") == 0
     assert read_csv("new/documents.csv") == rows
+
+
+def test_documents_without_a_known_word_still_get_their_tables(folder):
+    fit()
+    (folder / "new.txt").write_text("unseen words")
+    assert run("transform out/model.npz new.txt --out new") == 0
+    assert list(contents(folder / "new")) == ["documents.csv", "topics.csv"]
 
 
 def test_transform_needs_a_vocabulary(capsys):

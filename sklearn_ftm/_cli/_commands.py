@@ -32,7 +32,8 @@ MODELS = {
     "flexible": FlexibleLDA,
     "lda": GibbsLDA,
 }
-WORD = r"\b[^\W\d_][^\W_]+\b"
+# A letter and more, but not the "don" of "don't" or the "ve" of "we've", which stop lists miss.
+WORD = r"\b(?!(?<=['\u2019])(?:ll|re|ve)\b)[^\W\d_]\w+\b(?!['\u2019]t\b)"
 
 _MODEL, _TOPICS, _DOCUMENTS, _REPORT = "model.npz", "topics.csv", "documents.csv", "report.html"
 _DEMO_TOPICS = 12
@@ -171,7 +172,9 @@ def _write_results(
 ) -> None:
     write_table(topic_rows(top_words(pipeline, 20), _shares(X, proportions)), folder / _TOPICS)
     write_table(document_rows(documents, _lengths(X), proportions), folder / _DOCUMENTS)
-    if with_report:
+    if with_report and not X.nnz:
+        tell(f"{_REPORT} is left out, because the documents hold no known word.")
+    elif with_report:
         from ..plot import write_report
 
         write_report(
