@@ -9,7 +9,7 @@ from scipy import sparse
 
 from .._chain import Chain, DocumentStatistics
 from .._corpus import Corpus
-from .._document_prior import DocumentPrior, Kind, padded
+from .._document_prior import DocumentPrior, padded
 from .._threads import Threads
 from .._word_prior import WordPrior
 from . import _tasks
@@ -37,10 +37,11 @@ class ClusterChain(Chain):
         self.n_documents = int(loaded.n_documents.sum())
         self.n_tokens = int(loaded.word_counts.sum())
         share = min(1, _SAMPLED_RATES / self.n_documents)
-        self._n_rates = np.ceil(share * loaded.n_documents).astype(int)
-        self.rates = np.full(self._n_rates.sum(), np.log(2), np.float32)
+        self._n_rates = np.ceil(share * loaded.n_documents).astype(int).tolist()
+        self.rates = np.full(sum(self._n_rates), np.log(2), np.float32)
 
         self._graph = graph = Graph(client)
+        graph.deal_blocks()
         word_counts = graph.task(_tasks.constant, value=loaded.word_counts)
         seeds = self._seeds(int(rng.integers(2**63)))
         blocks = graph.map(_tasks.tokenise, loaded.matrices, word_counts, each={"seed": seeds})
@@ -65,8 +66,8 @@ class ClusterChain(Chain):
         self.n_topics = n_topics
         extra = padded(n_topics) - len(self.totals)
         if extra > 0:
-            self._run([self._set_table(self._graph.task(_tasks.widen, self._table, extra=extra))])
-            self.totals = np.pad(self.totals, (0, extra))
+            summary = self._set_table(self._graph.task(_tasks.widen, self._table, extra=extra))
+            [(self.totals, _)] = self._run([summary])
 
     def reassign(
         self, first_child: np.ndarray, n_children: np.ndarray, piece: int = 1, seed: int = 0
@@ -86,6 +87,7 @@ class ClusterChain(Chain):
     def sweep(
         self, prior: DocumentPrior, word_prior: WordPrior, n_sweeps: int, seed: int
     ) -> np.ndarray:
+        self._graph.deal_blocks()  # workers may have come or gone
         summaries = []
         for number in range(n_sweeps):
             seeds = self._seeds(seed, number)
@@ -106,17 +108,10 @@ class ClusterChain(Chain):
         masses: Sequence = [None] * len(self._blocks)
         if hidden_mass is not None:
             masses = np.split(hidden_mass, np.cumsum(self._n_rates)[:-1])
-        self._blocks = self._map(
-            _tasks.resample_documents, prior, word_prior, seed=self._seeds(seed), hidden_mass=masses
-        )
-        wanted = self._graph.map(_tasks.result, self._blocks)
-        if prior.kind == Kind.PRESENCE:  # no other model reads the rates
-            sizes = self._n_rates.tolist()
-            wanted += self._graph.map(_tasks.sample_rates, self._blocks, each={"size": sizes})
-        values = self._run(wanted)
-        sums, rates = values[: len(self._blocks)], values[len(self._blocks) :]
-        if rates:
-            self.rates = np.concatenate(rates)
+        each = {"seed": self._seeds(seed), "hidden_mass": masses, "n_rates": self._n_rates}
+        self._blocks = self._map(_tasks.resample_documents, prior, word_prior, **each)
+        sums, rates = zip(*self._run(self._graph.map(_tasks.result, self._blocks)), strict=True)
+        self.rates = np.concatenate(rates)
         return DocumentStatistics(*np.sum(sums, axis=0))
 
     def update_word_prior(self, word_prior: WordPrior, rng: np.random.Generator) -> None:
@@ -169,7 +164,5 @@ class ClusterChain(Chain):
     def _run(self, keys: Sequence[Key]) -> list:
         """One round trip. The workers keep the latest state, and free what came before."""
         state = [self._table, self._word_prior, *self._blocks]
-        values, (self._table, self._word_prior, *self._blocks) = self._graph.fetch_and_keep(
-            keys, state
-        )
+        values, (self._table, self._word_prior, *self._blocks) = self._graph.run(keys, state)
         return values

@@ -1,16 +1,18 @@
 """Many tasks sent to the scheduler as one message, since a round trip costs more than a task."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 from uuid import uuid4
 
 from dask.distributed import Client, Future
+from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
 
 Key = tuple[str, int]
 Node = Key | Future
 
-_FAN_IN = 8
+FAN_IN = 8
 
 
 class Graph:
@@ -22,10 +24,23 @@ class Graph:
 
     def __init__(self, client: Client) -> None:
         self.client = client
-        self._tasks: dict[Key, tuple] = {}
+        self._homes: list[str | None] = [None]
+        self._tasks: dict[str | None, dict[Key, tuple]] = defaultdict(dict)  # by home
+
+    def deal_blocks(self) -> None:
+        """From now on, ask for block i's tasks to run on the i-th of the present worker threads.
+
+        Left alone, Dask moves blocks about to even out the queues of the moment. The request is
+        only a preference, so that a dead worker's tasks run elsewhere.
+        """
+        threads = [(i, worker) for worker, n in self.client.nthreads().items() for i in range(n)]
+        self._homes = [worker for _, worker in sorted(threads)] or [None]
 
     def task(self, function: Callable, *nodes: Node, **constants: Any) -> Key:
-        return self._add((_new_name(function), 0), function, nodes, constants)
+        key = _new_name(function), 0
+        # Inside a partial, Dask does not search the constants for keys.
+        self._tasks[None][key] = (partial(function, **constants), *nodes)
+        return key
 
     def map(
         self,
@@ -36,40 +51,40 @@ class Graph:
         **constants: Any,
     ) -> list[Key]:
         """Call ``function(block, *shared, **constants)``, with the block's own item of `each`."""
-        name, keys = _new_name(function), []
+        name = _new_name(function)
         for i, block in enumerate(blocks):
             own = {argument: values[i] for argument, values in (each or {}).items()}
-            keys.append(self._add((name, i), function, (block, *shared), constants | own))
-        return keys
+            home = self._homes[i % len(self._homes)]
+            self._tasks[home][name, i] = (partial(function, **constants, **own), block, *shared)
+        return [(name, i) for i in range(len(blocks))]
 
     def narrow(self, function: Callable, nodes: Sequence[Node]) -> Sequence[Node]:
         """Combine neighbours until few are left. The order is fixed, and so is the rounding."""
-        while len(nodes) > _FAN_IN:
-            starts = range(0, len(nodes), _FAN_IN)
-            nodes = [self.task(function, *nodes[i : i + _FAN_IN]) for i in starts]
+        while len(nodes) > FAN_IN:
+            starts = range(0, len(nodes), FAN_IN)
+            nodes = [self.task(function, *nodes[i : i + FAN_IN]) for i in starts]
         return nodes
 
     def sum(self, nodes: Sequence[Node]) -> Key:
-        return self.task(add, *self.narrow(add, nodes))
+        return self.task(_add, *self.narrow(_add, nodes))
 
-    def fetch(self, keys: Sequence[Key]) -> list:
-        return self.fetch_and_keep(keys, [])[0]
-
-    def fetch_and_keep(self, fetch: Sequence[Key], keep: Sequence[Node]) -> tuple[list, list]:
-        """Run the tasks. Return the values of some, and futures that hold others on the workers."""
-        tasks, self._tasks = self._tasks, {}
+    def run(self, fetch: Sequence[Key], keep: Sequence[Node] = ()) -> tuple[list, list]:
+        """Return the values of some tasks, and futures that hold others on the workers."""
+        layers = {
+            uuid4().hex: MaterializedLayer(
+                tasks, {"workers": [home], "allow_other_workers": True} if home else None
+            )
+            for home, tasks in self._tasks.items()
+        }
+        self._tasks = defaultdict(dict)
+        graph = HighLevelGraph(layers, {name: set() for name in layers})
         keys = [node for node in (*fetch, *keep) if not isinstance(node, Future)]
-        futures = dict(zip(keys, self.client.get(tasks, keys, sync=False), strict=True))
+        futures = dict(zip(keys, self.client.get(graph, keys, sync=False), strict=True))
         values = self.client.gather([futures[key] for key in fetch])
         return values, [node if isinstance(node, Future) else futures[node] for node in keep]
 
-    def _add(self, key: Key, function: Callable, nodes: Sequence[Node], constants: dict) -> Key:
-        # Inside a partial, Dask does not search the constants for keys.
-        self._tasks[key] = (partial(function, **constants), *nodes)
-        return key
 
-
-def add(first: Any, *others: Any) -> Any:
+def _add(first: Any, *others: Any) -> Any:
     return sum(others, first)
 
 

@@ -66,7 +66,7 @@ def load_blocks(
     checker = delayed(clone(estimator), traverse=False)
     blocks = client.compute([delayed(_check)(checker, x, i) for i, x in enumerate(sources)])
     graph = Graph(client)
-    facts = graph.fetch(graph.map(_describe, blocks))
+    facts, _ = graph.run(graph.map(_describe, blocks))
     for i, each in enumerate(facts):
         if each.n_words != facts[0].n_words:
             raise ValueError(
@@ -82,23 +82,23 @@ def load_blocks(
         raise ValueError("X holds no tokens: every document is empty.")
     matrices = graph.map(_matrix, [blocks[i] for i in np.flatnonzero(n_documents)])
     sums = [graph.sum(graph.map(count_words, matrices)), graph.task(_names, blocks[0])]
-    (word_counts, names), futures = graph.fetch_and_keep(sums, matrices)
+    (word_counts, names), futures = graph.run(sums, matrices)
     if word_counts.sum() > MAX_TOKENS:
         raise ValueError(
             f"X holds {word_counts.sum():,} tokens; the limit for one fit is {MAX_TOKENS:,}."
         )
     check_fit_memory(0, len(word_counts), estimator._n_start_topics)
     estimator.n_features_in_ = len(word_counts)
-    vars(estimator).pop("feature_names_in_", None)
     if names is not None:
         estimator.feature_names_in_ = np.array(names, object)
+    elif hasattr(estimator, "feature_names_in_"):
+        del estimator.feature_names_in_
     return Loaded(futures, n_documents[n_documents > 0], word_counts)
 
 
 def _check(estimator: BaseTopicModel, X: Any, number: int) -> Checked:
-    shape = getattr(X, "shape", ())
-    if len(shape) == 2 and shape[0] == 0:  # which scikit-learn would refuse
-        X = X.reindex([0], fill_value=0) if hasattr(X, "reindex") else np.zeros((1, shape[1]))
+    if getattr(X, "ndim", None) == 2 and X.shape[0] == 0:  # which scikit-learn would refuse
+        X = X.reindex([0], fill_value=0) if hasattr(X, "reindex") else np.zeros((1, X.shape[1]))
     estimator = clone(estimator)
     with _CATCHING_WARNINGS, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DataConversionWarning)

@@ -111,19 +111,19 @@ def resample_documents(
     prior: DocumentPrior,
     seed: int,
     hidden_mass: np.ndarray | None,
+    n_rates: int,
 ) -> Block:
-    """`hidden_mass` is for a sample of the documents. Each stands for those of similar length."""
+    """The result is the statistics, and the rates of `n_rates` evenly spaced documents.
+
+    `hidden_mass` belongs to those documents. Each stands for its neighbours in length.
+    """
     chain = block.open(table, len(prior.base))
+    n = chain.n_documents
     if hidden_mass is not None:
-        stand_ins = np.arange(chain.n_documents) * len(hidden_mass) // chain.n_documents
-        hidden_mass = hidden_mass[stand_ins]
-    return Block.of(chain, np.array(chain.resample_documents(prior, word_prior, seed, hidden_mass)))
-
-
-def sample_rates(block: Block, *, size: int) -> np.ndarray:
-    """The rates of evenly spaced documents, which are in order of length."""
-    rates = block.chain.rates
-    return rates[(2 * np.arange(size) + 1) * len(rates) // (2 * size)]
+        hidden_mass = hidden_mass[np.arange(n) * n_rates // n]
+    statistics = np.array(chain.resample_documents(prior, word_prior, seed, hidden_mass))
+    middles = (2 * np.arange(n_rates) + 1) * n // (2 * n_rates)
+    return Block.of(chain, (statistics, chain.rates[middles]))
 
 
 def expected_counts(
