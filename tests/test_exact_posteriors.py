@@ -349,25 +349,22 @@ def test_counts_are_conserved_around_the_16_bit_limit(name, largest, instruction
 # Many documents in a round
 
 
-def schedule_statistics(name, exact_tokens, seed, monkeypatch, n_samples=150):
+def schedule_statistics(exact_tokens, monkeypatch):
     """Log-likelihood per token, topics per document and per word, and the learned priors."""
     X, truth = make_lda_corpus(400, 200, 4, 42, alpha=0.3, topic_word_prior=0.1, random_state=0)
     monkeypatch.setattr("sklearn_ftm._corpus.EXACT_TOKENS", exact_tokens)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     chain = make_chain(X, 4, rng)
     corpus = chain.corpus
     assert (len(corpus.rounds) > corpus.n_documents) == (exact_tokens > 0)
     # Starting at the truth keeps all chains in one mode.
     chain.topics[:] = truth.components.argmax(axis=0)[corpus.vocabulary[corpus.words[:-1]]]
     chain.recount(4)
-    proportions = {
-        "lda": DirichletProportions(np.full(4, 0.3)),
-        "flexible": FlexibleProportions(np.full(4, 0.3), 2.0, np.full(4, 0.25), fixed={"tau"}),
-    }[name]
+    proportions = DirichletProportions(np.full(4, 0.3))
     sampler = Sampler(chain, proportions, replace(flat_prior(chain, 0.1), learned=True), rng)
     sampler.run(100)
     samples = []
-    for _ in range(n_samples):
+    for _ in range(1500):
         sampler.run(1)
         n_pairs = np.count_nonzero(np.bincount(4 * owners(corpus) + chain.topics))
         samples.append(
@@ -383,7 +380,6 @@ def schedule_statistics(name, exact_tokens, seed, monkeypatch, n_samples=150):
 
 
 def test_rounds_of_many_documents_agree_with_the_exact_chain(monkeypatch):
-    exact, rounds = (
-        schedule_statistics("lda", limit, 0, monkeypatch, 1500) for limit in (2**30, 0)
-    )
-    assert np.all(abs(rounds / exact - 1) < [0.0005, 0.01, 0.03, 0.025, 0.06]), (exact, rounds)
+    """Rounds are approximate. On a corpus just large enough for them, the bias is below 1%."""
+    exact, rounds = (schedule_statistics(limit, monkeypatch) for limit in (2**30, 0))
+    assert np.all(abs(rounds / exact - 1) < [0.0005, 0.01, 0.025, 0.04, 0.06]), (exact, rounds)

@@ -90,7 +90,10 @@ FORMATS = [
     np.asfortranarray,
     lambda counts: np.repeat(counts, 2, axis=1)[:, ::2],
     pd.DataFrame,
-    *(getattr(sparse, f"{name}_array") for name in "csr csc coo lil dok dia bsr".split()),
+    *(
+        getattr(sparse, f"{name}_array")
+        for name in ["csr", "csc", "coo", "lil", "dok", "dia", "bsr"]
+    ),
     sparse.csr_matrix,
     untidy_csr,
     lambda counts: untidy_csr(counts).tocoo(),
