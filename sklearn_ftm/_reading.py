@@ -84,7 +84,7 @@ def seed_word_prior(
     feature_names: ArrayLike,
     n_components: int | None = None,
     *,
-    strength: float = 100.0,
+    strength: float = 10.0,
     base: float = 0.01,
 ) -> np.ndarray:
     """Build a `topic_word_prior` that draws the first topics towards chosen words.
@@ -99,8 +99,9 @@ def seed_word_prior(
         The word of each column, as from a vectorizer's ``get_feature_names_out()``.
     n_components : int, default=None
         The model's number of topics; those beyond `seeds` are free. By default, one per list.
-    strength : float, default=100.0
-        The pseudo-count that a seed word gains in its topic.
+    strength : float, default=10.0
+        The pseudo-count that a seed word gains in its topic. A fit starts from the seeds at any
+        strength. A large one keeps them among the top words even if the documents disagree.
     base : float, default=0.01
         The pseudo-count of every word in every topic.
 
@@ -258,7 +259,8 @@ def read_counts(model: Any, X: Any) -> sparse.csr_array:
     check_structure(X)
     counts = as_counts(validate_data(estimator, X, accept_sparse="csr", reset=False))
     counts = counts.astype(np.int32)  # a copy, so the caller's matrix is left alone
-    counts.data[(estimator.word_counts_ == 0)[counts.indices]] = 0
+    if not estimator.word_counts_.all():
+        counts.data[(estimator.word_counts_ == 0)[counts.indices]] = 0
     counts.eliminate_zeros()
     if not counts.nnz:
         raise ValueError("X holds no token of a word seen in training.")

@@ -1,5 +1,6 @@
 """Measures of the topics' most probable words."""
 
+from itertools import combinations
 from numbers import Integral
 from typing import Any
 
@@ -53,18 +54,25 @@ def coherence_of(columns: np.ndarray, counts: sparse.csr_array, measure: str) ->
         return np.zeros(len(columns))
     n_documents = np.count_nonzero(np.diff(counts.indptr))
     used, places = np.unique(columns, return_inverse=True)
-    occurs = counts[:, used].tocsc().sign()
+    occurs = counts[:, used].tocsc()
     scores = []
     for words in places.reshape(columns.shape):
-        block = occurs[:, words]
-        together = (block.T @ block).toarray()
-        single = np.maximum(together.diagonal(), 1) / n_documents
-        joint = together[first, second] / n_documents + _EPSILON
+        sets = [_bit_set(occurs, word) for word in words]
+        single = np.maximum([each.bit_count() for each in sets], 1) / n_documents
+        together = np.array([(a & b).bit_count() for a, b in combinations(sets, 2)])
+        joint = together / n_documents + _EPSILON
         pairs = np.log(joint / single[first])
         if measure == "npmi":
             pairs = np.where(joint < 1, (np.log(single[second]) - pairs) / np.log(joint), 0)
         scores.append(pairs.mean())
     return np.array(scores)
+
+
+def _bit_set(occurs: sparse.csc_array, word: int) -> int:
+    """The documents that hold a word, as the bits of an integer, which intersect quickly."""
+    flags = np.zeros(occurs.shape[0], bool)
+    flags[occurs.indices[occurs.indptr[word] : occurs.indptr[word + 1]]] = True
+    return int.from_bytes(np.packbits(flags).tobytes(), "little")
 
 
 def coherence_scorer(estimator: Any, X: Any, y: object = None) -> float:

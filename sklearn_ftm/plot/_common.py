@@ -45,6 +45,10 @@ def label(text: object) -> str:
     return line.replace("$", r"\$")
 
 
+def percent_tick(share: float, _: object) -> str:
+    return f"{100 * share:.3g}%"
+
+
 def naming_words(model: Any, feature_names: ArrayLike | None) -> list[list[str]] | None:
     """A few words to name each topic by, if the words are known."""
     if feature_names is None and known_names(model) is None:
@@ -55,7 +59,8 @@ def naming_words(model: Any, feature_names: ArrayLike | None) -> list[list[str]]
 def topic_label(topic: int, words: Sequence[list[str]] | None) -> str:
     if words is None:
         return f"Topic {topic}"
-    n_words = max(1, np.count_nonzero(np.cumsum([len(word) + 2 for word in words[topic]]) < 26))
+    ends = np.cumsum([len(word) + 2 for word in words[topic]])
+    n_words = max(1, int(np.searchsorted(ends, _LONGEST_LABEL - 2)))
     return label(f"{topic}: {', '.join(words[topic][:n_words])}")
 
 

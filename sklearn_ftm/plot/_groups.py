@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 from numpy.typing import ArrayLike
 from scipy import sparse
 
 from .._reading import counts_and_proportions, largest, one_per_document
-from ._common import choose_topics, label, make_axes, naming_words, topic_label
+from ._common import choose_topics, label, make_axes, naming_words, percent_tick, topic_label
 
 MAX_GROUPS, MAX_ROWS = 30, 40
 _MISSING = "(missing)"
@@ -111,7 +111,9 @@ class GroupProportionsDisplay:
         # A mild power keeps small shares visible beside a group that is all one topic.
         norm = PowerNorm(0.7, vmin=0)
         image = ax.imshow(cells, cmap="Blues", norm=norm, aspect="auto", interpolation="none")
-        bar = self.figure_.colorbar(image, ax=ax, format=PercentFormatter(1), aspect=8 + len(cells))
+        bar = self.figure_.colorbar(
+            image, ax=ax, format=FuncFormatter(percent_tick), aspect=8 + len(cells)
+        )
         bar.set_label("Mean proportion")
         bar.outline.set_visible(False)
         for (row, column), share in np.ndenumerate(cells):
@@ -120,7 +122,8 @@ class GroupProportionsDisplay:
                 text = f"{100 * share:.0f}"
                 ax.text(column, row, text, ha="center", va="center", size="x-small", color=colour)
         names = [label(group) for group in self.groups]
-        ax.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
+        ax.xaxis.tick_top()
+        ax.set_xticks(range(len(names)), names, rotation=40, ha="left", rotation_mode="anchor")
         ax.set_yticks(range(len(cells)), [topic_label(topic, self.words) for topic in self.topics])
         ax.tick_params(length=0, labelsize="small")
         ax.spines[:].set_visible(False)
@@ -133,7 +136,7 @@ def group_means(
     """The largest groups' names, sorted, and their mean proportions over documents with tokens."""
     groups = one_per_document(groups, "groups", len(proportions))
     members: dict[str, list[int]] = {}
-    for row in np.flatnonzero(np.diff(counts.indptr)):
+    for row in np.flatnonzero(np.diff(counts.indptr)).tolist():
         members.setdefault(group_name(groups[row]), []).append(row)
     names = list(members)
     sizes = np.array([len(rows) for rows in members.values()])

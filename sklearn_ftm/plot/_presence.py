@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
 from ..metrics import presence_and_proportion
 from ..metrics._presence import correlation_of
-from ._common import BLUE, GREY, ORANGE, make_axes, naming_words, topic_label
+from ._common import BLUE, GREY, ORANGE, make_axes, naming_words, percent_tick, topic_label
 
-_N_LABELS = 10
+_N_LABELS = 12
 _SMALLEST_SHARE = 1e-6  # a topic that X lacks would otherwise stretch the axes
 
 
@@ -92,36 +93,40 @@ class PresenceDisplay:
             axis.set_major_locator(
                 LogLocator(subs=[1, 2, 5] if np.ptp(np.log10(shares)) < 3 else [1])
             )
-            axis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+            axis.set_major_formatter(percent_tick)
             axis.set_minor_formatter(NullFormatter())
         ax.set_title(
-            "Orange: over twice as concentrated as the dashed median", loc="left", fontsize="small"
+            "Dashed: median tokens per document. Orange: over twice that.",
+            loc="left",
+            fontsize="small",
         )
         if np.isfinite(correlation := correlation_of(self.presence, self.proportion)):
             ax.set_title(f"Correlation {correlation:.2f}", loc="right", fontsize="small")
-        self._name_topics(x, y, np.argsort(-np.abs(focus)))
+        self._name_topics(x, y, focus)
         return self
 
-    def _name_topics(self, x: np.ndarray, y: np.ndarray, order: np.ndarray) -> None:
-        """Label the first topics in `order`, skipping those that would run into another label."""
-        places = (self.ax_.transScale + self.ax_.transLimits).transform(np.c_[x, y])
-        taken: list[np.ndarray] = []
-        for topic in order[self.proportion[order] > _SMALLEST_SHARE]:
-            across, up = places[topic]
-            # Away from the diagonal, where the other points are, unless the edge is too near.
-            side = -1 if across > 0.75 or (up > across > 0.25) else 1
-            centre = np.array([across + 0.12 * side, up])
-            if any((np.abs(centre - other) < (0.26, 0.04)).all() for other in taken):
-                continue
-            self.ax_.annotate(
-                topic_label(topic, self.words),
-                (x[topic], y[topic]),
-                xytext=(5 * side, 0),
-                textcoords="offset points",
-                ha="left" if side > 0 else "right",
-                va="center",
-                fontsize="small",
-            )
-            taken.append(centre)
+    def _name_topics(self, x: np.ndarray, y: np.ndarray, focus: np.ndarray) -> None:
+        """Label the topics farthest from the line, if there is room on either side."""
+        ax, order = self.ax_, np.argsort(-np.abs(focus))
+        points = ax.transData.transform(np.c_[x, y])
+        taken: list[Bbox] = []
+        for topic in order[self.proportion[order] > _SMALLEST_SHARE][: 3 * _N_LABELS]:
+            for side in (-1, 1) if focus[topic] > 0 else (1, -1):
+                text = ax.annotate(
+                    topic_label(topic, self.words),
+                    (x[topic], y[topic]),
+                    xytext=(5 * side, 0),
+                    textcoords="offset points",
+                    ha="left" if side > 0 else "right",
+                    va="center",
+                    fontsize="small",
+                    in_layout=False,
+                )
+                box = text.get_window_extent().padded(1)
+                inside = ax.bbox.x0 < box.x0 and box.x1 < ax.bbox.x1
+                if inside and not box.count_contains(points) and not box.count_overlaps(taken):
+                    taken.append(box)
+                    break
+                text.remove()
             if len(taken) == _N_LABELS:
                 break

@@ -28,17 +28,27 @@ def to_pyldavis(
     -------
     pyLDAvis.PreparedData
         For ``pyLDAvis.display`` or ``pyLDAvis.save_html``.
+
+    Notes
+    -----
+    pyLDAvis's page also takes 0 to mean that no topic is selected, so topic 0 shows its words only
+    while the pointer is on it. With ``start_index=1`` it can be held, but every number is one up.
     """
     pyldavis = require("pyLDAvis", install="pyLDAvis")
     estimator, names = fitted(model), word_names(model, feature_names)
     if estimator.n_components_ < 2:
         raise ValueError("pyLDAvis needs at least two topics.")
     counts, proportions = counts_and_proportions(model, X)
-    return pyldavis.prepare(
+    options = {"sort_topics": False, "start_index": 0, "n_jobs": 1, **options}
+    prepared = pyldavis.prepare(
         word_probabilities(estimator),
         proportions,
         counts.sum(axis=1),
-        names,
+        # pyLDAvis pastes the words into a script element, which "</script>" would end.
+        [name.replace("<", "<\N{ZERO WIDTH SPACE}") for name in names],
         counts.sum(axis=0),
-        **{"sort_topics": False, "start_index": 0, "n_jobs": 1, **options},
+        **options,
     )
+    # The page finds a word's circles by position from 1, whatever the topics are called.
+    prepared.token_table["Topic"] += 1 - options["start_index"]
+    return prepared

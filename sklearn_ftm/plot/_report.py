@@ -34,7 +34,7 @@ from ..metrics._words import coherence_of
 from ._common import naming_words
 from ._convergence import ConvergenceDisplay, learns_topic_count
 from ._examples import excerpt
-from ._groups import GroupProportionsDisplay, group_means, group_name
+from ._groups import MAX_GROUPS, GroupProportionsDisplay, group_means, group_name
 from ._presence import PresenceDisplay
 
 _N_WORDS, _N_EXAMPLES, _N_GROUPS = 10, 3, 3
@@ -143,6 +143,7 @@ class _Report:
             topics=topics,
             figures=figures,
             heat_map=heat_map,
+            max_groups=MAX_GROUPS,
         )
 
     def _topics(self, **measures: np.ndarray) -> list[dict[str, Any]]:

@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.font_manager import findfont
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from .._reading import fitted, top_columns, topic_totals, word_names, word_probabilities
-from ._common import BLUE, choose_topics, label, make_axes
+from ._common import BLUE, choose_topics, label, make_axes, percent_tick
 from ._optional import require
 
 Display = TypeVar("Display", bound="_WordsDisplay")
@@ -134,7 +134,7 @@ class TopWordsDisplay(_WordsDisplay):
         ax.tick_params(axis="y", length=0)
         ax.tick_params(axis="x", labelsize="small")
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.xaxis.set_major_formatter(percent_tick)
 
 
 class WordCloudDisplay(_WordsDisplay):
@@ -171,8 +171,9 @@ class WordCloudDisplay(_WordsDisplay):
             "width": 420,
             "height": 280,
             "scale": 2,
+            "margin": 8,
             "max_words": len(words),
-            "max_font_size": 72,
+            "max_font_size": 60,
             "prefer_horizontal": 1,
             "background_color": "#f4f6f9",
             "font_path": findfont("DejaVu Sans"),
