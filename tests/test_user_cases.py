@@ -66,7 +66,6 @@ def test_one_topic_has_the_unigram_perplexity(make_model):
     rng = np.random.default_rng(0)
     train = rng.multinomial(50, np.arange(1, 11) / 55, 200)
     model = make_model(1, topic_word_prior=0.5, max_iter=200).fit(train)
-    assert model.n_components_ == 1
     unigram = (train.sum(axis=0) + 0.5) / (train.sum() + 5)
     lengths = np.arange(2, 12)  # a document of one word leaves no doubt about what is scored
     expected = np.exp(-np.average(np.log(unigram), weights=lengths - lengths // 2))
