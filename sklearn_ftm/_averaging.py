@@ -1,6 +1,6 @@
 """Posterior means over a chain's last sweeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,7 +66,7 @@ def average(sampler: Sampler, n_sweeps: int) -> Estimate:
         if step in sampled:
             if counts.shape != chain.counts.shape:
                 counts = np.pad(counts, ((0, 0), (0, chain.counts.shape[1] - counts.shape[1])))
-            prior = sampler.proportions.document_prior()
+            prior = replace(sampler.proportions.document_prior(), active=True)
             chain.add_expected_counts(prior, sampler.word_prior, counts)
             sizes += _fitted_to(chain.sizes, n_slots)
         sampler.update_priors()

@@ -42,6 +42,8 @@ Model = TypeVar("Model", bound="BaseTopicModel")
 Counts = ArrayLike | sparse.sparray | sparse.spmatrix
 
 AVERAGED_SHARE = 0.4
+START_ALPHA = 10.0
+START_ETA = 0.1
 
 
 class BaseTopicModel(
@@ -97,7 +99,6 @@ class BaseTopicModel(
     def _fitted_prior(self) -> DocumentPrior:
         """The prior on a new document's proportions."""
 
-    @fit_context(prefer_skip_nested_validation=True)
     def fit(self: Model, X: Counts, y: object = None) -> Model:
         """Learn topics from a corpus.
 
@@ -113,6 +114,29 @@ class BaseTopicModel(
         self : object
             The fitted estimator. If the fit fails or is interrupted, it is left as it was.
         """
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Counts, y: object = None) -> np.ndarray:
+        """Learn topics from a corpus, and infer its documents' proportions.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_documents, n_words)
+            Word counts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_components_)
+            The same as ``fit(X).transform(X)``.
+        """
+        counts = self._fit(X)
+        return self._fold_in().proportions(counts)
+
+    @fit_context(prefer_skip_nested_validation=True)
+    def _fit(self, X: Counts) -> sparse.csr_array:
         with self._all_or_nothing():
             resuming = self.warm_start and self.__sklearn_is_fitted__()
             X = self._check_corpus(X, reset=not resuming)
@@ -122,7 +146,7 @@ class BaseTopicModel(
                 self._fit_chains(lambda rng, threads: Chain(Corpus.from_counts(X, rng), threads))
             if self.warm_start:
                 self._fingerprint = fingerprint(X)
-        return self
+        return X
 
     @fit_context(prefer_skip_nested_validation=True)
     def partial_fit(self: Model, X: Counts, y: object = None) -> Model:
@@ -206,9 +230,7 @@ class BaseTopicModel(
     def _start(
         self, chain: Chain, n_topics: int, rng: np.random.Generator, report: Report
     ) -> Sampler:
-        from ._search import P
-
-        proportions = DirichletProportions(np.full(n_topics, P.alpha / n_topics))
+        proportions = DirichletProportions(np.full(n_topics, START_ALPHA / n_topics))
         sampler = Sampler(
             chain, proportions, self._word_prior(chain.corpus.vocabulary), rng, report
         )
@@ -238,9 +260,7 @@ class BaseTopicModel(
 
     def _word_prior(self, vocabulary: np.ndarray) -> WordPrior:
         if is_learned(self.topic_word_prior):
-            from ._search import P
-
-            return WordPrior(np.full(len(vocabulary), P.eta, np.float32), learned=True)
+            return WordPrior(np.full(len(vocabulary), START_ETA, np.float32), learned=True)
         return WordPrior.given(self._given_word_prior(), vocabulary)
 
     def _store(self, result: Result, earlier_slots: ArrayLike = ()) -> None:

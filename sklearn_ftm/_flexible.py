@@ -87,11 +87,12 @@ class FlexibleLDA(ParametricTopicModel):
         self.verbose = verbose
 
     def _given_priors(self) -> dict[str, Any]:
-        given = {**super()._given_priors(), "tau_per_topic": np.ndim(self.tau) > 0}
+        given = {**super()._given_priors(), "tau_per_topic": not np.isscalar(self.tau)}
         if is_learned(self.tau):
             given["tau_per_topic"] = self.tau == "per_topic"
         else:
-            given["tau"] = self._per_topic("tau", least=0) if np.ndim(self.tau) else float(self.tau)
+            tau = self._per_topic("tau", least=0)
+            given["tau"] = tau if given["tau_per_topic"] else float(tau[0])
         if not is_learned(self.p):
             given["p"] = self._per_topic("p", least=0)
             if not np.isclose(given["p"].sum(), 1, atol=1e-3):

@@ -36,7 +36,7 @@ class FocusedProportions:
     threshold: float = 0.0
 
     def document_prior(self) -> DocumentPrior:
-        active = self.pi * np.minimum(self.phi, 1) > self.threshold
+        active = self.pi > self.threshold
         return DocumentPrior(
             np.zeros(len(self.pi)), Kind.PRESENCE, self.phi, self.pi, self.rate, active
         )
@@ -47,7 +47,8 @@ class FocusedProportions:
         self.pi = self.pi * used
         hidden_phi, hidden_mass = self._draw_hidden_topics(chain, rng)
         sums = sampler.resample_documents(self.document_prior(), hidden_mass)
-        n_on = np.maximum(sums.n_on, 1)  # empty slots are about to be overwritten
+        # Empty slots are about to be overwritten, and a stream's merged past can count twice.
+        n_on = np.clip(sums.n_on, 1, chain.n_documents)
         self.pi = rng.beta(n_on, 1 + chain.n_documents - n_on)
         self.phi = rng.standard_gamma(self.gamma + sums.tables) / (1 + sums.exposure_on)
         every_phi = np.concatenate([self.phi[used], hidden_phi])
@@ -55,7 +56,7 @@ class FocusedProportions:
             harmonic = digamma(chain.n_documents + 1) + np.euler_gamma
             self.alpha = float(draw_concentration(len(every_phi), harmonic, rng))
         if "gamma" not in self.fixed:
-            slope = np.log(np.maximum(every_phi, 1e-300)).sum() - 0.1
+            slope = np.log(np.maximum(every_phi, 3e-400)).sum() - 0.1
             self.gamma = slice_sample(
                 lambda gamma: gamma * slope - len(every_phi) * lgamma(gamma), self.gamma, rng
             )
@@ -87,8 +88,7 @@ class FocusedProportions:
         pi = np.exp(-rng.uniform(0, span, n_candidates))
         phi = rng.standard_gamma(self.gamma, n_candidates)
         unused, _ = _simulate(chain, pi, phi, np.full(n_candidates, -1), rng)
-        keep = unused & (pi * np.minimum(phi, 1) > self.threshold)
-        return pi[keep], phi[keep]
+        return pi[unused], phi[unused]
 
     def parameters(self) -> Parameters:
         return {
@@ -125,9 +125,9 @@ class FocusedTopicModel(NonparametricTopicModel):
         gamma: Any = "auto",
         document_length: str = "given",
         init_components: int = 50,
-        min_topic_gain: float = 1e-3,
+        min_topic_gain: float = 3e-4,
         topic_word_prior: Any = "auto",
-        max_iter: int = 600,
+        max_iter: int = 400,
         n_init: int = 1,
         warm_start: bool = False,
         n_jobs: int | None = None,

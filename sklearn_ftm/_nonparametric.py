@@ -15,12 +15,13 @@ from ._averaging import Estimate
 from ._base import BaseTopicModel
 from ._chain import Chain
 from ._sampler import Sampler
+from ._search import MAX_SLOTS
 from ._sklearn import Interval
 from ._validation import AUTO, POSITIVE, is_learned
 
-MAX_SLOTS = 4096
 SEARCH_SHARE = 0.7
-MIN_TOKENS = 10
+_LEAST_PRICE = 10.0
+_FEWEST_TOKENS = 25
 
 
 def add_topics(chain: Chain, *columns: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
@@ -64,11 +65,15 @@ class NonparametricTopicModel(BaseTopicModel):
         return {name: float(value) for name, value in priors.items() if not is_learned(value)}
 
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
-        _search.find_topics(sampler, int(n_sweeps * SEARCH_SHARE), self.min_topic_gain)
+        # In a stream the price grows slower than the past, so that one batch can still pay it.
+        n_tokens = np.sqrt(float(sampler.chain.n_tokens) * sampler.chain.sizes.sum())
+        price = max(_LEAST_PRICE, self.min_topic_gain * n_tokens)
+        _search.find_topics(sampler, int(n_sweeps * SEARCH_SHARE), price)
 
     def _select_topics(self, estimate: Estimate) -> np.ndarray:
+        n_tokens = estimate.sizes.sum()
+        least = max(min(_FEWEST_TOKENS, n_tokens / 20), self.min_topic_gain * n_tokens / 2)
         order = np.argsort(-estimate.sizes, kind="stable")
-        least = max(MIN_TOKENS, self.min_topic_gain * estimate.sizes.sum() / 4)
         keep = estimate.lasting[order] & (estimate.sizes[order] >= least)
         keep[0] = True
         return order[keep]

@@ -50,6 +50,8 @@ class ParametricTopicModel(BaseTopicModel):
             )
 
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
+        if _search.R.share and not self._has_fixed_order() and n_sweeps > 40:
+            _search.refine_topics(sampler, int(n_sweeps * _search.R.share))
         if not is_learned(self.alpha):
             sampler.proportions = DirichletProportions(self._per_topic("alpha"), {"alpha"})
         if sampler.word_prior.pseudo_counts is not None:

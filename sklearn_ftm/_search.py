@@ -13,19 +13,12 @@ from scipy.special import gammaln
 from ._dirichlet import DirichletProportions
 from ._document_prior import TINY
 from ._engine import _scalar
-from ._sampler import Sampler
+from ._sampler import Sampler, strides
 
-
-class P:
-    least = 48
-    kids = 2
-    cycle = 32
-    piece = 1000
-    penalty = 0.0
-    log = False
-    alpha = 10.0
-    eta = 0.1
-    rounds = 2
+MAX_SLOTS = 4096
+_CYCLE_SWEEPS = 32
+_FEWEST_AFTER_SPLIT = 100
+_FEWEST_TOKENS = 10  # per child of a split
 
 
 def plant_seeds(sampler: Sampler, n_sweeps: int) -> None:
@@ -39,57 +32,69 @@ def plant_seeds(sampler: Sampler, n_sweeps: int) -> None:
     sampler.word_prior = prior
 
 
-def find_topics(sampler: Sampler, n_sweeps: int, min_gain: float) -> None:
-    price = min_gain * np.sqrt(float(sampler.chain.n_tokens) * sampler.chain.sizes.sum())
-    n_cycles = max(1, n_sweeps // P.cycle)
+def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
+    """Search for the topics that each raise the log evidence by more than `price`."""
+    n_cycles = max(1, n_sweeps // _CYCLE_SWEEPS)
     for cycle in range(n_cycles):
         length = (n_sweeps + cycle) // n_cycles
-        if cycle or sampler.chain.n_topics < P.least:
-            _split(sampler)
-        k = sampler.chain.n_topics
+        if cycle or sampler.chain.n_topics < _FEWEST_AFTER_SPLIT:
+            split(sampler, _FEWEST_AFTER_SPLIT, least=2)
         sampler.run(length - length // 4)
-        for _ in range(P.rounds):
-            _merge(sampler, price)
-            sampler.run(length // 4 // P.rounds)
-        if P.log:
-            print(k, sampler.chain.n_topics, f"{sampler.word_prior.eta.sum():.0f}", end=" | ")
-    while _merge(sampler, price):
+        for size in strides(length // 4, sampler.stride):
+            merge(sampler, price)
+            sampler.run(size)
+    while merge(sampler, price):
         pass
 
 
-def _split(sampler: Sampler) -> None:
+def refine_topics(sampler: Sampler, n_sweeps: int) -> None:
+    """Leave a local optimum at the same number of topics: add more, then merge the closest."""
+    n_topics = sampler.chain.n_topics
+    split(sampler, int(n_topics * R.more) + R.extra, least=1)
+    sampler.run(n_sweeps - R.rounds * sampler.stride)
+    while (excess := sampler.chain.n_topics - n_topics) > 0:
+        merge(sampler, np.inf, n_topics + (excess // 2 if excess > R.last else 0))
+        sampler.run(1)
+
+class R: more=1.5; extra=4; rounds=3; last=2; share=.3
+
+def split(sampler: Sampler, n_topics: int, least: int) -> None:
+    """Deal each topic at random to `least` or more children, about `n_topics` in all."""
     sizes = sampler.chain.sizes
-    n_children = np.maximum(np.ceil(sizes / sizes.sum() * P.least), P.kids).astype(np.int64)
-    n_children[sizes < 40] = 1
-    first_child = np.cumsum(n_children) - n_children
+    n_children = np.maximum(np.round(sizes / sizes.sum() * n_topics), least).astype(np.int64)
+    n_children = np.minimum(n_children, sizes // _FEWEST_TOKENS).clip(1)
+    if n_children.sum() > MAX_SLOTS:
+        return
     alpha = sampler.proportions.document_prior().base
-    sampler.chain.reassign(first_child, n_children, P.piece, sampler.seed())
+    sampler.chain.reassign(np.cumsum(n_children) - n_children, n_children, 1, sampler.seed())
     sampler.proportions = DirichletProportions(np.repeat(alpha / n_children, n_children))
 
 
-def _merge(sampler: Sampler, price: float) -> int:
-    chain = sampler.chain
-    gains = _merge_gains(sampler) + price
+def merge(sampler: Sampler, price: float, fewest: int = 1) -> int:
+    """Merge disjoint pairs of topics, best first, and return how many slots that saved."""
+    chain, alpha = sampler.chain, sampler.proportions.document_prior().base
+    gains = merge_gains(sampler)
     parents = np.arange(chain.n_topics)
     free = chain.sizes > 0
-    parents[~free] = chain.sizes.argmax()
-    pairs = np.argwhere(np.triu(gains > 0, 1) & free & free[:, None])
-    for a, b in pairs[np.argsort(-gains[tuple(pairs.T)], kind="stable")].tolist():
-        if free[a] and free[b]:
+    empty = np.flatnonzero(~free)[: chain.n_topics - fewest]
+    parents[empty] = chain.sizes.argmax()
+    n_left = chain.n_topics - len(empty)
+    pairs = np.argwhere(np.triu(gains > -price, 1) & free & free[:, None])
+    for a, b in pairs[np.argsort(-gains[tuple(pairs.T)], kind="stable")[: 50 * n_left]].tolist():
+        if free[a] and free[b] and n_left > fewest:
             parents[b], free[a], free[b] = a, False, False
-    parents = parents[parents]
-    labels = np.unique(parents, return_inverse=True)[1]
-    alpha = np.bincount(labels, sampler.proportions.document_prior().base)
+            n_left -= 1
+    labels = np.unique(parents[parents], return_inverse=True)[1]
     chain.reassign(labels, np.ones_like(labels))
-    sampler.proportions = DirichletProportions(alpha)
-    return len(labels) - len(alpha)
+    sampler.proportions = DirichletProportions(np.bincount(labels, alpha))
+    return len(labels) - n_left
 
 
-def _merge_gains(sampler: Sampler) -> np.ndarray:
+def merge_gains(sampler: Sampler) -> np.ndarray:
     """For each pair of topics, the log odds that they are one.
 
     That is the change in the joint probability of words and topics, less the entropy of the
-    tokens' choice between the two, which the merged state no longer has to pay for.
+    tokens' choice between the two, which the merged state does not have to pay for.
     """
     chain, word_prior = sampler.chain, sampler.word_prior
     words = np.zeros((chain.n_topics, chain.n_topics))
@@ -100,5 +105,5 @@ def _merge_gains(sampler: Sampler) -> np.ndarray:
     mass, sizes = word_prior.eta.sum(dtype=np.float64) + word_prior.unseen, chain.sizes
     apart = gammaln(sizes + mass)
     normalisers = apart + apart[:, None] - gammaln(sizes + mass + sizes[:, None]) - gammaln(mass)
-    documents = chain.merge_gains(sampler.proportions.document_prior(), word_prior)
-    return words + words.T + normalisers + documents
+    prior = sampler.proportions.document_prior()
+    return words + words.T + normalisers + chain.merge_gains(prior, word_prior)

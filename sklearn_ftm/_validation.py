@@ -35,6 +35,8 @@ def check_structure(X: Any) -> None:
     if X.ndim == 2 and X.shape[1] > MAX_WORDS:
         raise ValueError(f"X has {X.shape[1]:,} words; the limit is {MAX_WORDS:,}.")
     try:
+        if X.format in ("lil", "dok"):
+            X = X.tocsr()
         if X.format == "coo":
             type(X)((X.data, (X.row, X.col)), shape=(X.shape[0], X.shape[-1]))
         elif X.format in ("csr", "csc", "bsr"):

@@ -39,28 +39,21 @@ cdef inline vfloat cavity_mean(const Solution* state, Py_ssize_t cell, Py_ssize_
     return load(state.shape + k) + vmax(load(state.counts + k) - load(state.shares + cell), splat(0))
 
 
-cdef inline vfloat record_share(
-    const Solution* state, Py_ssize_t cell, Py_ssize_t k, vfloat share, float count, float step
+cdef inline void record_share(
+    const Solution* state, Py_ssize_t cell, Py_ssize_t k, vfloat share, float count
 ) noexcept nogil:
-    share = load(state.shares + cell) * splat(1 - step) + share * splat(step)
     store(state.shares + cell, share)
     store(state.next_counts + k, load(state.next_counts + k) + share * splat(count))
-    return share
 
 
-cdef inline float finish_pass(Solution* state, Py_ssize_t span) noexcept nogil:
-    """Adopt the new counts, and return how far they moved."""
-    cdef vfloat change, moved = splat(0)
+cdef inline void finish_pass(Solution* state, Py_ssize_t span) noexcept nogil:
     cdef Py_ssize_t k
     for k from 0 <= k < span by WIDTH:
-        change = load(state.next_counts + k) - load(state.counts + k)
-        moved = moved + vmax(change, -change)
         store(state.counts + k, load(state.next_counts + k))
         store(state.next_counts + k, splat(0))
-    return total(moved)
 
 
-cdef inline float plain_pass(Document* document, Py_ssize_t span, float step) noexcept nogil:
+cdef inline void plain_pass(Document* document, Py_ssize_t span) noexcept nogil:
     cdef Solution state = document.states[OFF]
     cdef const float* likelihoods = document.likelihoods
     cdef float* weights = document.weights
@@ -74,24 +67,24 @@ cdef inline float plain_pass(Document* document, Py_ssize_t span, float step) no
             mass = mass + weight
         mass = splat(1 / total(mass))
         for k from 0 <= k < span by WIDTH:
-            record_share(&state, cell + k, k, load(weights + k) * mass, document.word_counts[i], step)
-    return finish_pass(&state, span)
+            record_share(&state, cell + k, k, load(weights + k) * mass, document.word_counts[i])
+    finish_pass(&state, span)
 
 
 cdef inline void update_state(
     const Solution* state, Py_ssize_t cell, Py_ssize_t k, vfloat likelihood, vfloat rest,
-    float count, float step, bint weigh,
+    float count, float step,
 ) noexcept nogil:
     cdef vfloat own = likelihood * cavity_mean(state, cell, k)
     cdef vfloat share = -vmax(-own / (own + rest), splat(-1 + 1e-6))
-    share = record_share(state, cell, k, share, count, step)
-    if weigh:
-        store(state.squares + k, load(state.squares + k) + share * share * splat(count))
-        store(state.log_rest + k, load(state.log_rest + k) + vlog(splat(1) - share) * splat(count))
+    share = load(state.shares + cell) * splat(1 - step) + share * splat(step)
+    record_share(state, cell, k, share, count)
+    store(state.squares + k, load(state.squares + k) + share * share * splat(count))
+    store(state.log_rest + k, load(state.log_rest + k) + vlog(splat(1) - share) * splat(count))
 
 
-cdef inline float two_state_pass(
-    Document* document, Py_ssize_t span, bint has_base, float step, bint weigh
+cdef inline void two_state_pass(
+    Document* document, Py_ssize_t span, bint has_base, float step
 ) noexcept nogil:
     cdef Solution off = document.states[OFF], on = document.states[ON]
     cdef const float* likelihoods = document.likelihoods
@@ -115,10 +108,12 @@ cdef inline float two_state_pass(
         for k from 0 <= k < span by WIDTH:
             rest = vmax(mass - load(weights + k), mass * splat(1e-6) + splat(1e-35))
             likelihood = load(likelihoods + cell + k)
-            update_state(&on, cell + k, k, likelihood, rest, count, step, weigh)
+            update_state(&on, cell + k, k, likelihood, rest, count, step)
             if has_base:
-                update_state(&off, cell + k, k, likelihood, rest, count, step, weigh)
-    return finish_pass(&on, span) + (finish_pass(&off, span) if has_base else 0)
+                update_state(&off, cell + k, k, likelihood, rest, count, step)
+    finish_pass(&on, span)
+    if has_base:
+        finish_pass(&off, span)
 
 
 cdef inline vfloat take_log_evidence(const Solution* state, Py_ssize_t k) noexcept nogil:
@@ -134,8 +129,7 @@ cdef inline vfloat take_log_evidence(const Solution* state, Py_ssize_t k) noexce
 
 cdef inline void weigh_states(const Prior* prior, Document* document) noexcept nogil:
     cdef Py_ssize_t k
-    cdef vfloat log_odds, mass = splat(0)
-    cdef float shape_total, rate = prior.rate
+    cdef vfloat log_odds, mass, boost, others
     if prior.kind == CLUSTER:
         for k from 0 <= k < prior.span by WIDTH:
             log_odds = take_log_evidence(&document.states[ON], k)
@@ -145,27 +139,30 @@ cdef inline void weigh_states(const Prior* prior, Document* document) noexcept n
         for k from 0 <= k < prior.span by WIDTH:
             store(document.off + k, vmax(splat(1) - load(document.on + k), splat(1e-7)))
         return
-    if document.length == 0:
-        rate = 0
-    elif rate == 0:
-        for k from 0 <= k < prior.span by WIDTH:
-            mass = mass + load(document.on + k) * load(prior.boost + k)
-        shape_total = total(mass)
-        rate = log1p(document.length / (shape_total + 1e-12))
+    mass = splat(dot(document.on, prior.boost, prior.span))
     for k from 0 <= k < prior.span by WIDTH:
-        log_odds = load(prior.log_odds + k) - load(prior.boost + k) * splat(rate)
-        log_odds = log_odds + take_log_evidence(&document.states[ON], k) * splat(TEMPER)
+        boost = load(prior.boost + k)
+        log_odds = load(prior.log_odds + k) + take_log_evidence(&document.states[ON], k)
+        if prior.rate and document.length:
+            log_odds = log_odds - boost * splat(prior.rate)
+        elif document.length:
+            others = vmax(mass - load(document.on + k) * boost, splat(1e-6))
+            log_odds = log_odds + log_rising(others, boost)
+            log_odds = log_odds - log_rising(others + splat(document.length), boost)
         store(document.on + k, sigmoid(log_odds))
         store(document.off + k, sigmoid(-log_odds))
 
 
 cdef void infer(const Prior* prior, Document* document) noexcept nogil:
-    """Leave the document's topic proportions in `weights`."""
+    """Leave the document's topic proportions, unnormalised, in `weights`."""
     cdef Py_ssize_t i, k, span = prior.span
     cdef const Solution* off = &document.states[OFF]
     cdef const Solution* on = &document.states[ON]
-    cdef float moved, step
-    cdef vfloat weight, mass = splat(0)
+    cdef vfloat weight, mass
+    # Run to convergence, these updates lock onto one explanation of a short document. Its
+    # proportions are uncertain by about 1 / sqrt(length), which is as far as they need to go.
+    cdef double root = min(sqrt(document.length), 400)
+    cdef Py_ssize_t n_passes = <int>(2 + 0.5 * root if prior.kind == PLAIN else 3.5 + 0.4 * root)
     for i in range(prior.kind == PRESENCE, 1 + (prior.kind != PLAIN)):
         memset(document.states[i].shares, 0, document.n_words * span * sizeof(float))
         memset(document.states[i].counts, 0, span * sizeof(float))
@@ -175,29 +172,28 @@ cdef void infer(const Prior* prior, Document* document) noexcept nogil:
             if prior.kind == CLUSTER:
                 store(document.log_prior + k, cluster_log_prior(prior, k, document.length))
         weigh_states(prior, document)
-    for i in range(MAX_PASSES if document.n_words else 0):
-        step = 1 if i == 0 else STEP
+    for i in range(n_passes if document.n_words else 0):
         if prior.kind == PLAIN:
-            moved = plain_pass(document, span, step)
+            plain_pass(document, span)
+            continue
+        if prior.kind == CLUSTER:
+            two_state_pass(document, span, True, 0.8 if i else 1)
         else:
-            if prior.kind == CLUSTER:
-                moved = two_state_pass(document, span, True, step, i < WEIGHED_PASSES)
-            else:
-                moved = two_state_pass(document, span, False, step, i < WEIGHED_PASSES)
-            if i < WEIGHED_PASSES:
-                weigh_states(prior, document)
-        if moved <= TOLERANCE * document.length ** 0.5:
-            break
+            two_state_pass(document, span, False, 0.8 if i else 1)
+        weigh_states(prior, document)
     for k from 0 <= k < span by WIDTH:
         weight = load(off.shape + k) + load(off.counts + k)
         if prior.kind != PLAIN:
-            weight = weight * load(document.off + k)
-            weight = weight + (load(on.shape + k) + load(on.counts + k)) * load(document.on + k)
+            store(on.next_counts + k, load(on.shape + k) + load(on.counts + k))
+            weight = weight * load(document.off + k) + load(on.next_counts + k) * load(document.on + k)
         store(document.weights + k, weight)
-        mass = mass + weight
-    mass = splat(total(mass))
-    for k from 0 <= k < span by WIDTH:
-        store(document.weights + k, load(document.weights + k) / mass)
+    if prior.kind == PRESENCE and document.n_words:
+        # A topic's share is of a total that is larger when the topic is present.
+        mass = splat(dot(document.on, on.next_counts, span))
+        for k from 0 <= k < span by WIDTH:
+            weight = load(document.weights + k)
+            store(document.weights + k, weight / (vmax(mass - weight, splat(0)) + load(on.next_counts + k)))
+    memset(on.next_counts, 0, span * sizeof(float))
 
 
 def fold_in(
@@ -251,13 +247,13 @@ def fold_in(
                     document.n_words += 1
                     document.length += counts[i]
             infer(&prior, &document)
-            if output != COMPLETION:
-                source = document.on if output == CHANCES else document.weights
+            source = document.on if output == CHANCES else document.weights
+            mass = 0
+            for k in range(n_topics):
+                mass += source[k]
+            if output == CHANCES and prior.kind == PRESENCE:
                 mass = 1
-                if output == PROPORTIONS or prior.kind == CLUSTER:
-                    mass = 0
-                    for k in range(n_topics):
-                        mass += source[k]
+            if output != COMPLETION:
                 for k in range(n_topics):
                     out[d, k] = source[k] * (1 / mass)
                 continue
@@ -266,7 +262,7 @@ def fold_in(
             for i in range(indptr[d], indptr[d + 1]):
                 if held_out[i]:
                     log_likelihood += held_out[i] * log(
-                        dot(&components[words[i], 0], document.weights, n_topics)
+                        dot(&components[words[i], 0], document.weights, n_topics) / mass
                     )
             out[d, 0] = log_likelihood
 
@@ -290,12 +286,3 @@ cdef inline float dot(const float* a, const float* b, Py_ssize_t n) noexcept nog
     for k in range(whole, n):
         result += a[k] * b[k]
     return result
-
-
-cdef float STEP = 0.7, TOLERANCE = 0.05, TEMPER = 1
-cdef int MAX_PASSES = 100, WEIGHED_PASSES = 8
-
-
-def tune(step=0.7, tolerance=0.05, temper=1, max_passes=100, weighed=8):
-    global STEP, TOLERANCE, TEMPER, MAX_PASSES, WEIGHED_PASSES
-    STEP, TOLERANCE, TEMPER, MAX_PASSES, WEIGHED_PASSES = step, tolerance, temper, max_passes, weighed
