@@ -126,7 +126,7 @@ class Chain:
         entropy = np.zeros((self.n_topics, len(self.totals)), np.float32)
         self._add_conditionals(prior, word_prior, entropy, by_topic=True)
         gains = _scalar.document_merge_gains(self.corpus.offsets, self.topics, prior.base)
-        gains -= ENTROPY * entropy[:, : self.n_topics]
+        gains -= entropy[:, : self.n_topics]
         return gains + gains.T
 
     def _add_conditionals(
@@ -148,6 +148,3 @@ class Chain:
         if n_cuts == 0:
             return [(0, self.corpus.n_documents)]
         return list(pairwise(cut(self.corpus.offsets, n_cuts + 1)))
-
-
-ENTROPY = 1.0

@@ -47,8 +47,7 @@ class FocusedProportions:
         self.pi = self.pi * used
         hidden_phi, hidden_mass = self._draw_hidden_topics(chain, rng)
         sums = sampler.resample_documents(self.document_prior(), hidden_mass)
-        # Empty slots are about to be overwritten, and a stream's merged past can count twice.
-        n_on = np.clip(sums.n_on, 1, chain.n_documents)
+        n_on = np.maximum(sums.n_on, 1)  # empty slots are about to be overwritten
         self.pi = rng.beta(n_on, 1 + chain.n_documents - n_on)
         self.phi = rng.standard_gamma(self.gamma + sums.tables) / (1 + sums.exposure_on)
         every_phi = np.concatenate([self.phi[used], hidden_phi])

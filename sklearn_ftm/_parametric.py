@@ -11,7 +11,11 @@ from ._base import BaseTopicModel
 from ._dirichlet import DirichletProportions
 from ._sampler import Sampler
 from ._sklearn import Interval
+from ._stream import StreamChain
 from ._validation import AUTO, MAX_TOPICS, POSITIVE, check_prior, is_learned
+
+_FEWEST_SWEEPS_TO_REFINE = 60
+_MOST_SWEEPS_TO_REFINE = 48
 
 
 class ParametricTopicModel(BaseTopicModel):
@@ -50,8 +54,9 @@ class ParametricTopicModel(BaseTopicModel):
             )
 
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
-        if _search.R.share and not self._has_fixed_order() and n_sweeps > 40:
-            _search.refine_topics(sampler, int(n_sweeps * _search.R.share))
+        may_reorder = not (self._has_fixed_order() or isinstance(sampler.chain, StreamChain))
+        if may_reorder and self.n_components > 1 and n_sweeps >= _FEWEST_SWEEPS_TO_REFINE:
+            _search.refine_topics(sampler, min(n_sweeps // 3, _MOST_SWEEPS_TO_REFINE))
         if not is_learned(self.alpha):
             sampler.proportions = DirichletProportions(self._per_topic("alpha"), {"alpha"})
         if sampler.word_prior.pseudo_counts is not None:

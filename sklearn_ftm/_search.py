@@ -50,13 +50,13 @@ def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
 def refine_topics(sampler: Sampler, n_sweeps: int) -> None:
     """Leave a local optimum at the same number of topics: add more, then merge the closest."""
     n_topics = sampler.chain.n_topics
-    split(sampler, int(n_topics * R.more) + R.extra, least=1)
-    sampler.run(n_sweeps - R.rounds * sampler.stride)
+    end = len(sampler.log_likelihoods) + n_sweeps
+    split(sampler, n_topics + n_topics // 2 + 4, least=1)
+    sampler.run(n_sweeps * 3 // 4)
     while (excess := sampler.chain.n_topics - n_topics) > 0:
-        merge(sampler, np.inf, n_topics + (excess // 2 if excess > R.last else 0))
-        sampler.run(1)
+        merge(sampler, np.inf, n_topics + excess // 3)
+        sampler.run(min(2, end - len(sampler.log_likelihoods)))
 
-class R: more=1.5; extra=4; rounds=3; last=2; share=.3
 
 def split(sampler: Sampler, n_topics: int, least: int) -> None:
     """Deal each topic at random to `least` or more children, about `n_topics` in all."""

@@ -61,9 +61,14 @@ class StreamChain(Chain):
         hidden_mass: np.ndarray | None = None,
     ) -> DocumentStatistics:
         sums = np.array(super().resample_documents(prior, word_prior, seed, hidden_mass))
-        self._add_by_slot(sums[:-1], self.past.statistics[:-1])
-        sums[-1] += self.past.statistics[-1, 0]
-        return DocumentStatistics(*sums)
+        by_slot = np.zeros_like(sums)
+        self._add_by_slot(by_slot, self.past.statistics)
+        past, exposure = DocumentStatistics(*by_slot), self.past.statistics[-1, 0]
+        # Merged topics may have been on in the same documents.
+        past.n_on.clip(max=self.past.n_documents, out=past.n_on)
+        past.exposure_on.clip(max=exposure, out=past.exposure_on)
+        past.exposure[:] = exposure
+        return DocumentStatistics(*(sums + by_slot))
 
     def add_expected_counts(
         self, prior: DocumentPrior, word_prior: WordPrior, out: np.ndarray

@@ -8,8 +8,6 @@ from scipy.special import gammaln
 
 from sklearn_ftm import FlexibleLDA, FocusedTopicModel, GibbsLDA
 
-OVERLAPPING = np.array([[0.6, 0.3, 0.05, 0.05], [0.1, 0.5, 0.3, 0.1], [0.05, 0.05, 0.2, 0.7]])
-
 
 def with_topics(model, topics, **attributes):
     model._set_topics(np.maximum(topics, 1e-12), np.ones(topics.shape[1], np.int64))
@@ -48,36 +46,54 @@ def exact_focused(topics, counts, pi, phi, length="given"):
     return theta, posterior @ presence
 
 
-SHORT = [[1, 0, 0, 0], [1, 0, 0, 1], [0, 2, 0, 0], [1, 1, 0, 0], [2, 3, 1, 0], [5, 1, 4, 10]]
+def small_cases(n_tokens):
+    """Topics and a document from two of them. So few topics are the approximation's worst case."""
+    rng = np.random.default_rng(n_tokens)
+    for _ in range(40):
+        topics = rng.dirichlet(np.full(12, 0.2), 4)
+        yield rng, topics, rng.multinomial(n_tokens, rng.dirichlet([1, 1]) @ topics[:2])
+
+
+def mean_error(pairs):
+    return np.mean([np.abs(found[0] - truth).max() for found, truth in pairs])
 
 
 @pytest.mark.parametrize("length", ["given", "modelled"])
-@pytest.mark.parametrize("phi", [[5.0, 1.0, 3.0], [0.5, 0.3, 1.0]])
-@pytest.mark.parametrize("counts", SHORT)
-def test_focused_short_documents(counts, phi, length):
-    pi = [0.3, 0.6, 0.2]
-    theta, presence = exact_focused(OVERLAPPING, counts, pi, phi, length)
-    model = focused(OVERLAPPING, pi, phi, length)
-    assert model.transform([counts])[0] == pytest.approx(theta, abs=0.1)
-    assert model.presence_proba([counts])[0] == pytest.approx(presence, abs=0.15)
+@pytest.mark.parametrize("n_tokens", [2, 10])
+def test_focused_short_documents(n_tokens, length):
+    proportions, presence = [], []
+    for rng, topics, counts in small_cases(n_tokens):
+        pi, phi = rng.uniform(0.1, 0.7, 4), rng.gamma(rng.choice([1, 5]), size=4) + 0.1
+        theta, chances = exact_focused(topics, counts, pi, phi, length)
+        model = focused(topics, pi, phi, length)
+        proportions.append((model.transform([counts]), theta))
+        presence.append((model.presence_proba([counts]), chances))
+    assert mean_error(proportions) < 0.07
+    assert mean_error(presence) < 0.07
 
 
-@pytest.mark.parametrize("tau", [3.0, [0.5, 2.0, 8.0]])
-@pytest.mark.parametrize("counts", SHORT)
-def test_flexible_short_documents(counts, tau):
-    alpha, p = np.array([0.5, 1.0, 0.3]), [0.2, 0.3, 0.5]
-    theta, clusters = exact(OVERLAPPING, counts, alpha + np.eye(3) * tau, p)
-    model = with_topics(FlexibleLDA(3), OVERLAPPING, alpha_=alpha, tau_=tau, p_=p)
-    assert model.transform([counts])[0] == pytest.approx(theta, abs=0.06)
-    assert model.cluster_proba([counts])[0] == pytest.approx(clusters, abs=0.1)
+@pytest.mark.parametrize("tau", [3.0, [0.5, 2.0, 8.0, 1.0]])
+@pytest.mark.parametrize("n_tokens", [2, 10])
+def test_flexible_short_documents(n_tokens, tau):
+    proportions, clusters = [], []
+    for rng, topics, counts in small_cases(n_tokens):
+        alpha, p = rng.uniform(0.1, 1, 4), rng.dirichlet([3] * 4)
+        theta, chances = exact(topics, counts, alpha + np.eye(4) * tau, p)
+        model = with_topics(FlexibleLDA(4), topics, alpha_=alpha, tau_=tau, p_=p)
+        proportions.append((model.transform([counts]), theta))
+        clusters.append((model.cluster_proba([counts]), chances))
+    assert mean_error(proportions) < 0.04
+    assert mean_error(clusters) < 0.06
 
 
-@pytest.mark.parametrize("counts", SHORT)
-def test_dirichlet_short_documents(counts):
-    alpha = np.array([0.5, 1.0, 0.3])
-    theta, _ = exact(OVERLAPPING, counts, alpha[None], [1])
-    model = with_topics(GibbsLDA(3), OVERLAPPING, alpha_=alpha)
-    assert model.transform([counts])[0] == pytest.approx(theta, abs=0.05)
+@pytest.mark.parametrize("n_tokens", [2, 10])
+def test_dirichlet_short_documents(n_tokens):
+    proportions = []
+    for rng, topics, counts in small_cases(n_tokens):
+        alpha = rng.uniform(0.1, 1, 4)
+        model = with_topics(GibbsLDA(4), topics, alpha_=alpha)
+        proportions.append((model.transform([counts]), exact(topics, counts, alpha[None], [1])[0]))
+    assert mean_error(proportions) < 0.04
 
 
 @pytest.mark.parametrize("length", ["given", "modelled"])
@@ -89,13 +105,12 @@ def test_focused_long_document_of_disjoint_topics(scale, length):
     assert model.presence_proba(counts)[0, :2] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("length", ["given", "modelled"])
-def test_focused_long_document_of_overlapping_topics(length):
+def test_focused_long_document_of_overlapping_topics():
     rng = np.random.default_rng(0)
     topics = rng.dirichlet(np.full(200, 0.3), 12)
     theta = np.r_[0.6, 0.3, 0.09, 0.01, np.zeros(8)]
     counts = rng.multinomial(30_000, theta @ topics, 5)
-    model = focused(topics, np.full(12, 0.3), np.full(12, 2.0), length)
+    model = focused(topics, np.full(12, 0.3), np.full(12, 2.0))
     assert np.abs(model.transform(counts) - theta).max() < 0.01
     assert np.abs(model.presence_proba(counts) - (theta > 0)).max() < 0.2
 

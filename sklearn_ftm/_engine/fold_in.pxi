@@ -153,16 +153,12 @@ cdef inline void weigh_states(const Prior* prior, Document* document) noexcept n
         store(document.off + k, sigmoid(-log_odds))
 
 
-cdef void infer(const Prior* prior, Document* document) noexcept nogil:
-    """Leave the document's topic proportions, unnormalised, in `weights`."""
+cdef void solve(const Prior* prior, Document* document) noexcept nogil:
     cdef Py_ssize_t i, k, span = prior.span
-    cdef const Solution* off = &document.states[OFF]
-    cdef const Solution* on = &document.states[ON]
-    cdef vfloat weight, mass
-    # Run to convergence, these updates lock onto one explanation of a short document. Its
-    # proportions are uncertain by about 1 / sqrt(length), which is as far as they need to go.
-    cdef double root = min(sqrt(document.length), 400)
-    cdef Py_ssize_t n_passes = <int>(2 + 0.5 * root if prior.kind == PLAIN else 3.5 + 0.4 * root)
+    # Run to convergence, these updates lock onto one explanation of a short document. So
+    # they go only as far as its length can support.
+    cdef double passes = 2 + 0.5 * sqrt(document.length) + document.length / 500
+    cdef Py_ssize_t n_passes = <int>min(passes + (prior.kind != PLAIN) * 1.3, 200)
     for i in range(prior.kind == PRESENCE, 1 + (prior.kind != PLAIN)):
         memset(document.states[i].shares, 0, document.n_words * span * sizeof(float))
         memset(document.states[i].counts, 0, span * sizeof(float))
@@ -181,19 +177,39 @@ cdef void infer(const Prior* prior, Document* document) noexcept nogil:
         else:
             two_state_pass(document, span, False, 0.8 if i else 1)
         weigh_states(prior, document)
-    for k from 0 <= k < span by WIDTH:
-        weight = load(off.shape + k) + load(off.counts + k)
-        if prior.kind != PLAIN:
-            store(on.next_counts + k, load(on.shape + k) + load(on.counts + k))
-            weight = weight * load(document.off + k) + load(on.next_counts + k) * load(document.on + k)
-        store(document.weights + k, weight)
-    if prior.kind == PRESENCE and document.n_words:
-        # A topic's share is of a total that is larger when the topic is present.
-        mass = splat(dot(document.on, on.next_counts, span))
-        for k from 0 <= k < span by WIDTH:
-            weight = load(document.weights + k)
-            store(document.weights + k, weight / (vmax(mass - weight, splat(0)) + load(on.next_counts + k)))
-    memset(on.next_counts, 0, span * sizeof(float))
+
+
+cdef inline vfloat state_mean(const Solution* state, Py_ssize_t k) noexcept nogil:
+    return load(state.shape + k) + load(state.counts + k)
+
+
+cdef void set_proportions(const Prior* prior, Document* document) noexcept nogil:
+    """Leave the solved document's topic proportions, unnormalised, in `weights`.
+
+    A topic's share is of a total that depends on its state, so each state has its own divisor.
+    """
+    cdef const Solution* off = &document.states[OFF]
+    cdef const Solution* on = &document.states[ON]
+    cdef float* weights = document.weights
+    cdef vfloat weight, mass = splat(0), length = splat(prior.base_total + document.length)
+    cdef Py_ssize_t k
+    for k from 0 <= k < prior.span by WIDTH:
+        if prior.kind == PLAIN:
+            weight = state_mean(off, k)
+        elif prior.kind == CLUSTER:
+            weight = load(document.on + k) / (length + load(prior.boost + k))
+        else:
+            weight = load(document.on + k) * state_mean(on, k)
+        store(weights + k, weight)
+        mass = mass + weight
+    mass = splat(total(mass))
+    for k from 0 <= k < prior.span by WIDTH:
+        weight = load(weights + k)
+        if prior.kind == CLUSTER:
+            weight = weight * state_mean(on, k) + vmax(mass - weight, splat(0)) * state_mean(off, k)
+        elif prior.kind == PRESENCE and document.n_words:
+            weight = weight / (vmax(mass - weight, splat(0)) + state_mean(on, k))
+        store(weights + k, weight)
 
 
 def fold_in(
@@ -246,7 +262,8 @@ def fold_in(
                     document.word_counts[document.n_words] = counts[i]
                     document.n_words += 1
                     document.length += counts[i]
-            infer(&prior, &document)
+            solve(&prior, &document)
+            set_proportions(&prior, &document)
             source = document.on if output == CHANCES else document.weights
             mass = 0
             for k in range(n_topics):
