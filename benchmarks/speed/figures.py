@@ -13,9 +13,8 @@ from . import race
 def perplexity_against_time(rows: pd.DataFrame) -> Figure:
     """Draw one panel per corpus and number of topics, and one curve per library."""
     rows = rows.dropna(subset="perplexity")
-    styles: dict[str, dict[str, Any]] = {
-        name: {"color": f"C{index}"} for index, name in enumerate(rows["library"].unique())
-    }
+    peers = [name for name in rows["library"].unique() if not name.startswith(race.OURS)]
+    styles: dict[str, dict[str, Any]] = {name: {"color": f"C{i}"} for i, name in enumerate(peers)}
     styles[race.OURS] = {"color": "black"}
     styles[race.DEFAULT_LDA] = {"color": "black", "marker": "*", "markersize": 11, "linestyle": ""}
     cases = rows.groupby(["corpus", "topics"], sort=False)
