@@ -143,7 +143,8 @@ def merge_gains(
 def apply_changes(table: Table, *changes: Change) -> Table:
     counts = table.counts.copy()
     for change in changes:
-        np.add.at(counts.reshape(-1), change.cells, change.values)
+        # Not np.add.at, which is ten times slower on arrays that have been pickled.
+        counts.reshape(-1)[change.cells.astype(np.intp)] += change.values
     totals = sum((change.totals for change in changes), table.totals)
     return Table(counts, totals, sum(change.log_likelihood for change in changes))
 
