@@ -1,5 +1,6 @@
 """The tokens' topics and their counts: the state that every model shares."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from ._threads import WORK_PER_CALL, Threads, work
 from ._validation import check_fit_memory
 from ._word_prior import WordPrior
 
+import os
+MAX_DENSE_TOPICS = int(os.environ.get('MD',256))
 _TOKENS_PER_TASK = 2**17
 
 
@@ -82,7 +85,8 @@ class Chain:
         self, prior: DocumentPrior, word_prior: WordPrior, n_sweeps: int, seed: int
     ) -> np.ndarray:
         """Redraw every token `n_sweeps` times, and return each sweep's log-likelihood."""
-        state = kernels.State(self, prior, word_prior)
+        rows = self._sparse_rows(word_prior)
+        state = kernels.State(self, prior, word_prior, rows)
         n_threads = self._n_threads()
         if n_threads not in self._parts:
             self._parts[n_threads] = self.corpus.parts(n_threads)
@@ -95,6 +99,8 @@ class Chain:
                 state, parts, first, min(first + step, end), seed, log_likelihood
             )
             self.threads.map(kernels.Sweeper.run, [sweeper] * n_threads)
+        if rows is not None:
+            rows.write_back()
         return log_likelihood / kernels.LOG_LIKELIHOOD_SCALE
 
     def resample_documents(
@@ -119,26 +125,36 @@ class Chain:
         self, prior: DocumentPrior, word_prior: WordPrior, out: np.ndarray
     ) -> None:
         """Add every token's conditional distribution to `out`, which is shaped like `counts`."""
-        self._add_conditionals(prior, word_prior, out, by_topic=False)
+        rows = self._sparse_rows(word_prior)
+        state = kernels.State(self, prior, word_prior, rows)
+        if rows is None:
+            self._share_out(kernels.add_conditionals, state, out, False)
+        else:
+            by_entry = rows.zeros()
+            self._share_out(kernels.add_sparse_conditionals, state, by_entry)
+            rows.add_to(by_entry, out)
 
     def merge_gains(self, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
         """For each pair of topics, the documents' side of the log odds in favour of a merge."""
         entropy = np.zeros((self.n_topics, len(self.totals)), np.float32)
-        self._add_conditionals(prior, word_prior, entropy, by_topic=True)
+        state = kernels.State(self, prior, word_prior)
+        self._share_out(kernels.add_conditionals, state, entropy, True)
         gains = _scalar.document_merge_gains(self.corpus.offsets, self.topics, prior.base)
         gains -= entropy[:, : self.n_topics]
         return gains + gains.T
 
-    def _add_conditionals(
-        self, prior: DocumentPrior, word_prior: WordPrior, out: np.ndarray, by_topic: bool
-    ) -> None:
-        state = kernels.State(self, prior, word_prior)
+    def _sparse_rows(self, word_prior: WordPrior) -> "kernels.SparseRows | None":
+        suitable = self.counts.dtype == np.uint16 and word_prior.pseudo_counts is None
+        if suitable and self.n_topics > MAX_DENSE_TOPICS:
+            return kernels.SparseRows(self.counts, padded(self.n_topics))
+        return None
+
+    def _share_out(self, kernel: Callable[..., None], state: "kernels.State", *out: object) -> None:
+        """Run a kernel over all documents, with each thread owning some rows of the output."""
         n_threads = self._n_threads()
         for first, last in self._ranges(work(self.n_tokens, self.n_topics) // WORK_PER_CALL):
-            self.threads.map(
-                lambda task: kernels.add_conditionals(*task),
-                [(state, first, last, out, by_topic, i, n_threads) for i in range(n_threads)],
-            )
+            tasks = [(state, first, last, *out, i, n_threads) for i in range(n_threads)]
+            self.threads.map(lambda task: kernel(*task), tasks)
 
     def _n_threads(self) -> int:
         n_per_round = self.corpus.n_documents // (len(self.corpus.rounds) - 1)

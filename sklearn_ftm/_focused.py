@@ -55,7 +55,7 @@ class FocusedProportions:
             harmonic = digamma(chain.n_documents + 1) + np.euler_gamma
             self.alpha = float(draw_concentration(len(every_phi), harmonic, rng))
         if "gamma" not in self.fixed:
-            slope = np.log(np.maximum(every_phi, 3e-400)).sum() - 0.1
+            slope = np.log(np.maximum(every_phi, 1e-300)).sum() - 0.1
             self.gamma = slice_sample(
                 lambda gamma: gamma * slope - len(every_phi) * lgamma(gamma), self.gamma, rng
             )

@@ -77,3 +77,60 @@ def add_conditionals(
                         target, scale = &out[word, 0], splat(n_repeats / total(mass))
                         for k from 0 <= k < span by WIDTH:
                             store(target + k, load(target + k) + load(weights + k) * scale)
+
+
+def add_sparse_conditionals(
+    State state, Py_ssize_t first, Py_ssize_t last, float[::1] out, Py_ssize_t owner,
+    Py_ssize_t n_owners,
+):
+    """Add expected counts to `out`, which has one value per entry of the sparse rows.
+
+    A token in topic j came from eta's part of the weights with probability eta / (n_jw + eta).
+    That share stays in j, and the rest is spread like the counts' part, which has the same mean.
+    """
+    cdef const Chain* chain = &state.chain
+    cdef Py_ssize_t span = chain.prior.span
+    cdef Scratch scratch = Scratch(LANE_ROWS, span)
+    cdef float* lane = scratch.start
+    cdef float* weights = lane + SUMS * span
+    cdef float* target
+    cdef int32_t* row
+    cdef Py_ssize_t d, i, j, word, topic, n_entries
+    cdef float own, n_others, staying
+    cdef vint entries
+    cdef vfloat weight, mass, scale
+    with nogil:
+        for d in range(first, last):
+            open_document(chain, lane, d)
+            for i in range(chain.offsets[d], chain.offsets[d + 1]):
+                word, topic = get(chain.words, i), chain.topics[i]
+                if owner_of(word, n_owners) != owner:
+                    continue
+                row = entries_of(&chain.rows, get(chain.words, min(i + 3, chain.offsets[d + 1])))
+                prefetch(row)
+                prefetch(&out[row - chain.rows.entries])
+                row, n_entries = entries_of(&chain.rows, word), chain.rows.extents[word].length
+                target = &out[row - chain.rows.entries]
+                j = place_of(row, topic << COUNT_BITS) - row
+                n_others = (row[j] & COUNT_MASK) - 1
+                if n_others == 0:
+                    target[j] += 1
+                    continue
+                staying = chain.eta[word] / (n_others + chain.eta[word])
+                own = n_others * factor_at(lane + topic, span, lane[COUNTS * span + topic] - 1)
+                mass = splat(0)
+                for j from 0 <= j < n_entries by WIDTH:
+                    entries = load_int(row + j)
+                    weight = where(
+                        equal_int(entries >> COUNT_BITS, <int>topic), splat(max(own, 1e-30)),
+                        entry_weights(entries, lane + FACTOR * span),
+                    )
+                    store(weights + j, weight)
+                    mass = mass + weight
+                scale = splat((1 - staying) / total(mass))
+                for j from 0 <= j < n_entries by WIDTH:
+                    weight = where(
+                        equal_int(load_int(row + j) >> COUNT_BITS, <int>topic), splat(staying),
+                        splat(0),
+                    )
+                    store(target + j, load(target + j) + load(weights + j) * scale + weight)

@@ -158,7 +158,7 @@ cdef void solve(const Prior* prior, Document* document) noexcept nogil:
     # Run to convergence, these updates lock onto one explanation of a short document. So
     # they go only as far as its length can support.
     cdef double passes = 2 + 0.5 * sqrt(document.length) + document.length / 500
-    cdef Py_ssize_t n_passes = <int>min(passes + (prior.kind != PLAIN) * 1.3, 200)
+    cdef Py_ssize_t n_passes = <int>min(passes + (prior.kind != PLAIN) * 2.3, 200)
     for i in range(prior.kind == PRESENCE, 1 + (prior.kind != PLAIN)):
         memset(document.states[i].shares, 0, document.n_words * span * sizeof(float))
         memset(document.states[i].counts, 0, span * sizeof(float))

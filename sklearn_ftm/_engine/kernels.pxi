@@ -2,7 +2,7 @@
 
 from libc.math cimport INFINITY, exp, log, log1p, sqrt
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memmove, memset
 from numpy.random cimport bitgen_t
 from numpy.random.c_distributions cimport random_standard_gamma
 
@@ -14,7 +14,9 @@ from .simd cimport *
 import numpy as np
 
 include "prior.pxi"
+include "sparse_rows.pxi"
 include "state.pxi"
+include "token.pxi"
 include "sweep.pxi"
 include "documents.pxi"
 include "conditionals.pxi"

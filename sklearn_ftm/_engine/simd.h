@@ -51,6 +51,8 @@ PRIMITIVE vfloat where(vint mask, vfloat a, vfloat b) {
 #define vmax(a, b) ((vfloat)_mm512_max_ps(a, b))
 #define load_short(p) ((vint)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)(p))))
 #define count_less(a, b) __builtin_popcount(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ))
+#define count_less_int(a, b) __builtin_popcount(_mm512_cmplt_epi32_mask((__m512i)(a), _mm512_set1_epi32(b)))
+#define gather(p, i) ((vfloat)_mm512_i32gather_ps((__m512i)(i), p, 4))
 #define SHIFT(x, n) ((vfloat)_mm512_alignr_epi32((__m512i)(x), _mm512_setzero_si512(), 16 - n))
 PRIMITIVE vfloat prefix_sum(vfloat x) {
     x += SHIFT(x, 1), x += SHIFT(x, 2), x += SHIFT(x, 4);
@@ -61,6 +63,8 @@ PRIMITIVE vfloat prefix_sum(vfloat x) {
 #define vmax(a, b) ((vfloat)_mm256_max_ps(a, b))
 #define load_short(p) ((vint)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(p))))
 #define count_less(a, b) __builtin_popcount(_mm256_movemask_ps((__m256)((a) < (b))))
+#define count_less_int count_less
+#define gather(p, i) ((vfloat)_mm256_i32gather_ps(p, (__m256i)(i), 4))
 PRIMITIVE vfloat prefix_sum(vfloat x) {
     x += (vfloat)_mm256_slli_si256((__m256i)x, 4), x += (vfloat)_mm256_slli_si256((__m256i)x, 8);
     __m256 last = _mm256_permute_ps(x, 0xff);
@@ -70,10 +74,10 @@ PRIMITIVE vfloat prefix_sum(vfloat x) {
 #else
 PRIMITIVE vfloat vmax(vfloat a, vfloat b) { return where(a > b, a, b); }
 #define load_short(p) __builtin_convertvector(*(const vshort *)(p), vint)
-PRIMITIVE int count_less(vfloat a, vfloat b) {
-    vint m = a < b;
-    return -(m[0] + m[1] + m[2] + m[3]);
-}
+PRIMITIVE int count_true(vint m) { return -(m[0] + m[1] + m[2] + m[3]); }
+#define count_less(a, b) count_true((a) < (b))
+#define count_less_int count_less
+PRIMITIVE vfloat gather(const float *p, vint i) { return (vfloat){p[i[0]], p[i[1]], p[i[2]], p[i[3]]}; }
 PRIMITIVE vfloat prefix_sum(vfloat x) {
     x += (vfloat){0, x[0], x[1], x[2]};
     return x + (vfloat){0, 0, x[0], x[1]};

@@ -22,6 +22,9 @@ cdef extern from "simd.h" nogil:
     vfloat vexp(vfloat)
     vfloat prefix_sum(vfloat)
     float total(vfloat)
+    vfloat gather(const float*, vint)
+    vint equal_int "equal"(vint, int)
+    int count_less_int(vint, int)
     int count_less(vfloat, vfloat)
     vfloat uniforms(const uint32_t*, const uint32_t*, uint32_t)
 

@@ -20,6 +20,7 @@ cdef struct Chain:
     const float* eta
     const float* pseudo_counts  # words x topics, or NULL
     const float* smoothing  # each topic's sum of priors; infinite where tokens may not move
+    Rows rows  # if its entries are not NULL, they stand in for `counts`
 
 
 # A lane is one document's working memory: these rows, of `span` floats each.
@@ -40,7 +41,7 @@ cdef class State:
     cdef Chain chain
     cdef object owners
 
-    def __init__(self, chain, prior, word_prior):
+    def __init__(self, chain, prior, word_prior, SparseRows sparse_rows=None):
         cdef const int64_t[::1] offsets = chain.corpus.offsets
         cdef topic_t[::1] topics = chain.topics, clusters = chain.clusters
         cdef float[::1] rates = chain.rates
@@ -54,12 +55,15 @@ cdef class State:
             raise ValueError("The priors do not have the chain's shape.")
         smoothing = np.full(len(totals), np.inf, np.float32)
         np.copyto(smoothing[:chain.n_topics], word_prior.totals(chain.n_topics), where=prior.active)
-        self.owners = chain, prior, eta, pseudo_counts, smoothing
+        self.owners = chain, prior, eta, pseudo_counts, smoothing, sparse_rows
         self.chain = Chain(
             read_prior(prior), &offsets[0], integers(chain.corpus.words), &topics[0], &rates[0],
             &clusters[0], integers(chain.counts), len(totals), &totals[0], &eta[0],
             <float*>address(pseudo_counts), <float*>address(smoothing),
+            Rows(NULL, NULL, 0),
         )
+        if sparse_rows is not None:
+            self.chain.rows = sparse_rows.rows
 
 
 cdef inline vfloat presence_if_unused(const Prior* prior, Py_ssize_t k, float rate) noexcept nogil:

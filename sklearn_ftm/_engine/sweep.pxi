@@ -27,96 +27,8 @@ cdef struct Outbox:
     int64_t log_likelihood
 
 
-cdef struct Layout:
-    Py_ssize_t span
-    Py_ssize_t group  # vectors per running sum
-    bint wide
-    bint seeded  # whether there are pseudo-counts
-
-
-cdef struct Token:
-    Py_ssize_t position, word, old, new
-    void* row
-    const float* pseudo_counts
-    float eta
-    float factor  # the old topic's, without this token
-    float target
-
-
-cdef inline Py_ssize_t size_of_lane(Py_ssize_t span) noexcept nogil:
-    # Two more vectors hold prefix sums. An odd number of lines spreads lanes over cache sets.
-    return (LANE_ROWS * span + 32) | 16
-
-
-cdef inline void* choose(bint condition, void* a, void* b) noexcept nogil:
-    """A conditional with no branch to mispredict."""
-    return <void*>(<size_t>b ^ (<size_t>a ^ <size_t>b) & -<size_t>condition)
-
-
-cdef inline bint is_zero(const float* value) noexcept nogil:
-    return (<int32_t*>value)[0] == 0
-
-
 cdef inline Py_ssize_t owner_of(Py_ssize_t word, Py_ssize_t n_owners) noexcept nogil:
-    return <uint64_t><uint32_t>((word >> 2) * 0x9e3779b9U) * n_owners >> 32
-
-
-cdef inline void accumulate(
-    Layout layout, float* lane, const Token* token, const char* next_row
-) noexcept nogil:
-    """Store running sums of the weights down each vector column, one per group of vectors.
-
-    The word's counts are copied into the lane on the way, in case the next token repeats it.
-    """
-    cdef Py_ssize_t k, g, byte, size = 2 << layout.wide, step = layout.group * WIDTH
-    cdef Integers row = Integers(token.row, layout.wide)
-    cdef const float* pseudo_counts = token.pseudo_counts
-    cdef vfloat count, weights, running = splat(0), eta = splat(token.eta)
-    cdef float* sums = lane + SUMS * layout.span
-    cdef char* copy = <char*>(lane + ROW * layout.span)
-    for k from 0 <= k < layout.span by step:
-        for byte from 0 <= byte < step * size by 64:
-            prefetch(next_row + k * size + byte)
-        for g from 0 <= g < step by WIDTH:
-            count = load_counts(row, k + g) + eta
-            if layout.seeded:
-                count = count + load(pseudo_counts + k + g)
-            count = count * load(lane + FACTOR * layout.span + k + g)
-            weights = weights + count if g else count
-        running = running + weights
-        store(sums, running)
-        sums += WIDTH
-        for byte from 0 <= byte < step * size by 32:
-            copy_32_bytes(copy + k * size + byte, <char*>row.data + k * size + byte)
-
-
-cdef inline float word_weight(Layout layout, const Token* token, Py_ssize_t k, int removed) noexcept nogil:
-    cdef float weight = <int>(get(Integers(token.row, layout.wide), k) - removed) + token.eta
-    return weight + token.pseudo_counts[k] if layout.seeded else weight
-
-
-cdef inline Py_ssize_t search_sums(Layout layout, const float* lane, const Token* token) noexcept nogil:
-    """The entry of the token's column of running sums that reaches its target."""
-    # Non-negative floats are ordered as their bits are, and integers compare sooner.
-    cdef const int32_t* sums = <int32_t*>lane + SUMS * layout.span
-    cdef int32_t target = (<int32_t*>&token.target)[0]
-    cdef Py_ssize_t step, k = token.new, remaining = layout.span // (layout.group * WIDTH)
-    while remaining > 1:
-        step = (remaining >> 1) * WIDTH
-        k += step & -<Py_ssize_t>(sums[k + step - WIDTH] < target)
-        remaining -= remaining >> 1
-    return k
-
-
-cdef inline Py_ssize_t search_group(Layout layout, const float* lane, const Token* token) noexcept nogil:
-    """The topic, within the group that search_sums found, at which the target is reached."""
-    cdef Py_ssize_t g, k = token.new, column = k & (WIDTH - 1), passed = 0
-    cdef float target = token.target - (k >= WIDTH) * lane[SUMS * layout.span + max(k - WIDTH, 0)]
-    k = (k - column) * layout.group + column
-    for g from 0 <= g < (layout.group - 1) * WIDTH by WIDTH:
-        target -= word_weight(layout, token, k + g, 0) * lane[FACTOR * layout.span + k + g]
-        passed += target > 0
-    return k + passed * WIDTH
+    return <uint64_t><uint32_t>((word >> 3) * 0x9e3779b9U) * n_owners >> 32
 
 
 cdef inline void add_document_totals(
@@ -141,15 +53,17 @@ cdef inline void sample_bundle(
     """
     cdef Chain chain = shared[0]
     cdef Py_ssize_t span = layout.span, lane_size = size_of_lane(span)
-    cdef Integers counts = Integers(chain.counts.data, layout.wide)
+    cdef Py_ssize_t n_sums = span // (max(layout.group, 1) * WIDTH)
     cdef Token[MAX_LANES] tokens
     cdef uint32_t[MAX_LANES] low, high
     cdef float[MAX_LANES] draws, masses, normalisers
     cdef int32_t[MAX_LANES] logs
-    cdef Py_ssize_t i = 0, j, word, old, new, n_active = n_lanes, n_owners = outbox.n_owners
+    cdef Py_ssize_t j, k, word, old, new, n_active = n_lanes, n_owners = outbox.n_owners
     cdef int64_t log_likelihood = 0
     cdef uint64_t key
-    cdef float count
+    cdef vfloat factors
+    cdef uint32_t i = 0
+    cdef const char* next_row
     cdef float* lane
     cdef float* prefixes
     cdef Token* token
@@ -165,60 +79,45 @@ cdef inline void sample_bundle(
         key = substream(seed, first + j)
         low[j], high[j] = key, key >> 32
         tokens[j].position, tokens[j].word = chain.offsets[first + j], -1
+        if layout.group == 0:
+            factors = splat(0)
+            for k from 0 <= k < span by WIDTH:
+                factors = factors + load(lane + FACTOR * span + k)
+            tokens[j].factor_total, tokens[j].n_entries = total(factors), 0
     while n_active:
         for j from 0 <= j < n_active by WIDTH:
             store(draws + j, uniforms(low + j, high + j, i))
         for j in range(n_active):
-            lane, token = lanes + j * lane_size, tokens + j
-            word, old = get(chain.words, token.position), chain.topics[token.position]
-            # A repeat of a word reads the lane's copy, which holds the document's own changes.
-            token.row = choose(word == token.word, lane + ROW * span, row_of(counts, word * chain.stride).data)
-            token.word, token.old, token.eta = word, old, chain.eta[word]
-            if layout.seeded:
-                token.pseudo_counts = chain.pseudo_counts + word * chain.stride
-            count = lane[COUNTS * span + old] - 1
-            lane[COUNTS * span + old] = count
-            token.factor = factor_at(lane + old, span, count)
-            # The shared counts still hold this token, so its factor takes it out.
-            lane[FACTOR * span + old] = token.factor * (
-                word_weight(layout, token, old, 1) / word_weight(layout, token, old, 0)
-            )
+            remove(&chain, layout, lanes + j * lane_size, tokens + j)
         for j in range(n_active):
-            word = get(chain.words, tokens[j].position + 1)
-            accumulate(layout, lanes + j * lane_size, tokens + j, <char*>row_of(counts, word * chain.stride).data)
+            next_row = <char*>shared_row(&chain, layout, get(chain.words, tokens[j].position + 1))
+            if layout.group:
+                accumulate(layout, lanes + j * lane_size, tokens + j, next_row)
+            else:
+                accumulate_sparse(span, lanes + j * lane_size, tokens + j, next_row)
         for j in range(n_active):
-            lane = lanes + j * lane_size
-            store(
-                lane + LANE_ROWS * span + WIDTH,
-                prefix_sum(load(lane + SUMS * span + span // layout.group - WIDTH)),
-            )
+            prefixes = prefixes_of(lanes + j * lane_size, span)
+            store(prefixes, prefix_sum(load(prefixes)))
         for j in range(n_active):
             lane, token = lanes + j * lane_size, tokens + j
-            prefixes = lane + LANE_ROWS * span + WIDTH  # preceded by zeros
+            prefixes = prefixes_of(lane, span)
             masses[j] = prefixes[WIDTH - 1]
-            count = draws[j] * masses[j]
-            token.new = count_less(load(prefixes), splat(count)) & (WIDTH - 1)
-            token.target = count - prefixes[token.new - 1]
-            token.new = search_sums(layout, lane, token)
+            if layout.group == 0:
+                masses[j] += token.eta * max(<float>token.factor_total, 0)
+            token.target = draws[j] * masses[j]
+            if layout.group:
+                k = choose_column(prefixes, token)
+                token.new = descend(lane + SUMS * span, n_sums, k, token.target)
+            else:
+                token.new = search_sparse(span, lane, token)
         if layout.group > 1:
             for j in range(n_active):
                 tokens[j].new = search_group(layout, lanes + j * lane_size, tokens + j)
         for j in range(n_active):
-            lane, token = lanes + j * lane_size, tokens + j
-            old, new, word = token.old, token.new, token.word
-            # No token leaves a frozen topic, and rounding sends none into one.
-            if unlikely(is_zero(&token.factor) or is_zero(lane + FACTOR * span + new)):
-                new = old
-            lane[FACTOR * span + old] = token.factor
-            count = lane[COUNTS * span + new] + 1
-            lane[COUNTS * span + new] = count
-            lane[FACTOR * span + new] = (
-                (count + lane[PRESENT * span + new]) / (count + lane[OTHERS * span + new])
-            )
-            add(Integers(lane + ROW * span, layout.wide), old, -1)
-            add(Integers(lane + ROW * span, layout.wide), new, 1)
-            chain.topics[token.position] = new
-            token.position += 1
+            token = tokens + j
+            word, old, k = token.word, token.old, token.position
+            new = place(layout, lanes + j * lane_size, token)
+            chain.topics[k], token.position = new, k + 1
             end = ends + owner_of(word, n_owners)
             end[0][0] = Move(word, old, new)
             end[0] += old != new
@@ -244,7 +143,9 @@ cdef void sample_documents(
     while first < last:
         size = min(n_lanes, last - first)
         # Each constant layout compiles to its own unrolled copy of the kernel.
-        if span > 128:
+        if chain.rows.entries != NULL:
+            sample_bundle(chain, Layout(span, 0, 0, 0), lanes, first, size, seed, outbox)
+        elif span > 128:
             if wide or seeded:
                 sample_bundle(chain, Layout(span, 4, wide, seeded), lanes, first, size, seed, outbox)
             else:
@@ -269,6 +170,11 @@ cdef void sample_documents(
 cdef inline void apply_moves(const Chain* chain, const Move* move, const Move* end) noexcept nogil:
     cdef Integers counts = chain.counts
     cdef Py_ssize_t stride = chain.stride
+    while move < end and chain.rows.entries != NULL:
+        if move + 8 < end:
+            prefetch(entries_of(&chain.rows, move[8].word))
+        move_entry(&chain.rows, move.word, move.old, move.new)
+        move += 1
     while move < end:
         add(counts, move.word * stride + move.old, -1)
         add(counts, move.word * stride + move.new, 1)
