@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABCMeta, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
 from typing import Any, TypeVar
@@ -21,7 +21,7 @@ from ._corpus import Corpus, count_words
 from ._dirichlet import DirichletProportions
 from ._document_prior import DocumentPrior
 from ._inference import FoldIn
-from ._progress import Report, progress
+from ._progress import progress
 from ._sampler import Proportions, Sampler
 from ._sklearn import Interval, fit_context
 from ._stream import Past, StreamChain
@@ -41,9 +41,10 @@ from ._word_prior import WordPrior, spread_eta
 Model = TypeVar("Model", bound="BaseTopicModel")
 Counts = ArrayLike | sparse.sparray | sparse.spmatrix
 
-AVERAGED_SHARE = 0.4
-START_ALPHA = 10.0
-START_ETA = 0.1
+_AVERAGED_SHARE = 0.4
+_START_ALPHA = 10.0  # summed over the topics
+_START_ETA = 0.1
+_NEW_TOPICS = 4  # the fewest that a nonparametric model tries on each batch
 
 
 class BaseTopicModel(
@@ -152,7 +153,7 @@ class BaseTopicModel(
     def partial_fit(self: Model, X: Counts, y: object = None) -> Model:
         """Learn from one more batch, with what earlier batches taught as its prior.
 
-        The first call is a :meth:`fit`. A later batch gets a quarter of `max_iter` sweeps, on
+        The first call is a :meth:`fit`. A later batch gets a tenth of `max_iter` sweeps, on
         one chain. Topics that survive keep their order, and new ones follow them.
 
         Parameters
@@ -186,8 +187,11 @@ class BaseTopicModel(
         def run(seed: int) -> Result:
             rng = np.random.default_rng(seed)
             with Threads(n_threads // n_parallel) as threads:
-                sampler = self._start(make_chain(rng, threads), self._n_start_topics, rng, report)
-                return self._run(sampler, self.max_iter, warm_up=True)
+                chain = make_chain(rng, threads)
+                alpha = np.full(self._n_start_topics, _START_ALPHA / self._n_start_topics)
+                word_prior = self._word_prior(chain.corpus.vocabulary)
+                sampler = Sampler(chain, DirichletProportions(alpha), word_prior, rng, report)
+                return self._run(sampler, self.max_iter, new=True)
 
         with progress(self, self.n_init * self.max_iter) as report:
             parallel = joblib.Parallel(n_parallel, backend="threading", return_as="generator")
@@ -211,7 +215,7 @@ class BaseTopicModel(
             Threads(count_threads(self.n_jobs)) as threads,
         ):
             sampler.report, sampler.chain.threads = report, threads
-            self._store(self._run(sampler, self.max_iter, warm_up=False), slots)
+            self._store(self._run(sampler, self.max_iter, new=False), slots)
 
     def _learn_batch(self, X: sparse.csr_array) -> None:
         seed = check_random_state(self.random_state).randint(2**31 - 1)
@@ -220,29 +224,24 @@ class BaseTopicModel(
         corpus = Corpus.from_counts(X, rng, self.word_counts_ + count_words(X))
         counts = (self.components_ - self.topic_word_prior_.astype(np.float32)).T
         past = Past(counts[corpus.vocabulary].clip(0), self._statistics, self.n_documents_)
-        n_sweeps = max(1, self.max_iter // 4)
+        alpha = self._fitted_prior().mean_shapes
+        n_new = 0 if self._has_given_topics else _NEW_TOPICS + len(alpha) // 16
+        alpha = np.append(alpha, np.full(n_new, alpha.mean()))
+        word_prior = self._word_prior(corpus.vocabulary, self.topic_word_prior_)
+        n_sweeps = max(1, self.max_iter // 10)
         with progress(self, n_sweeps) as report, Threads(count_threads(self.n_jobs)) as threads:
             chain = StreamChain(corpus, threads, past, rng)
-            sampler = self._start(chain, self.n_components_, rng, report)
-            self._store(self._run(sampler, n_sweeps, warm_up=True), chain.slots)
-        self._saved = None
+            sampler = Sampler(chain, DirichletProportions(alpha), word_prior, rng, report)
+            self._store(self._run(sampler, n_sweeps, new=True), range(chain.n_past_topics))
 
-    def _start(
-        self, chain: Chain, n_topics: int, rng: np.random.Generator, report: Report
-    ) -> Sampler:
-        proportions = DirichletProportions(np.full(n_topics, START_ALPHA / n_topics))
-        sampler = Sampler(
-            chain, proportions, self._word_prior(chain.corpus.vocabulary), rng, report
-        )
-        chain.scatter(n_topics, sampler.seed())
-        return sampler
-
-    def _run(self, sampler: Sampler, n_sweeps: int, warm_up: bool) -> Result:
+    def _run(self, sampler: Sampler, n_sweeps: int, new: bool) -> Result:
         """The one fit loop: warm-up, burn-in under the model itself, then averaging."""
         given = self._given_priors()
-        n_averaged = max(1, int(n_sweeps * AVERAGED_SHARE))
+        n_averaged = max(1, int(n_sweeps * _AVERAGED_SHARE))
         burn_in_end = len(sampler.log_likelihoods) + n_sweeps - n_averaged
-        if warm_up:
+        if new:
+            n_topics = len(sampler.proportions.document_prior().base)
+            sampler.chain.scatter(n_topics, sampler.seed())
             self._warm_up(sampler, n_sweeps - n_averaged)
             sampler.proportions = self._make_proportions(sampler.proportions.document_prior().base)
         vars(sampler.proportions).update(given, fixed=set(given))
@@ -258,15 +257,16 @@ class BaseTopicModel(
         prior = check_prior("topic_word_prior", self.topic_word_prior, *shapes)
         return prior * np.ones(self.n_features_in_)
 
-    def _word_prior(self, vocabulary: np.ndarray) -> WordPrior:
+    def _word_prior(self, vocabulary: np.ndarray, start: ArrayLike = _START_ETA) -> WordPrior:
         if is_learned(self.topic_word_prior):
-            return WordPrior(np.full(len(vocabulary), START_ETA, np.float32), learned=True)
+            eta = np.atleast_2d(start * np.ones(self.n_features_in_)).min(axis=0)
+            return WordPrior(eta[vocabulary].astype(np.float32), learned=True)
         return WordPrior.given(self._given_word_prior(), vocabulary)
 
-    def _store(self, result: Result, earlier_slots: ArrayLike = ()) -> None:
+    def _store(self, result: Result, earlier_slots: Iterable[int] = ()) -> None:
         """Set the fitted attributes. Topics reported earlier that survive come first."""
         estimate = result.estimate
-        earlier = [slot for slot in np.ravel(earlier_slots) if self._survives(estimate, slot)]
+        earlier = [slot for slot in earlier_slots if self._survives(estimate, slot)]
         slots = np.array(list(dict.fromkeys([*earlier, *self._select_topics(estimate)])))
         if is_learned(self.topic_word_prior):
             prior = spread_eta(estimate.eta, result.vocabulary, self.n_features_in_)

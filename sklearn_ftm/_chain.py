@@ -1,10 +1,12 @@
 """The tokens' topics and their counts: the state that every model shares."""
 
+import os
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from ._corpus import Corpus, cut, smallest_integer
 from ._document_prior import DocumentPrior, padded
@@ -13,8 +15,7 @@ from ._threads import WORK_PER_CALL, Threads, work
 from ._validation import check_fit_memory
 from ._word_prior import WordPrior
 
-import os
-MAX_DENSE_TOPICS = int(os.environ.get('MD',256))
+MAX_DENSE_TOPICS = int(os.environ.get("MD", 256))
 _TOKENS_PER_TASK = 2**17
 
 
@@ -35,7 +36,9 @@ class Chain:
     are padded to whole vectors.
     """
 
-    def __init__(self, corpus: Corpus, threads: Threads, n_topics: int = 1) -> None:
+    n_past_topics = 0  # the first slots, if they hold the counts of earlier batches
+
+    def __init__(self, corpus: Corpus, threads: Threads) -> None:
         self.corpus = corpus
         self.threads = threads
         self.n_documents = corpus.n_documents
@@ -44,7 +47,7 @@ class Chain:
         self.clusters = np.zeros(corpus.n_documents, np.uint16)
         self.rates = np.full(corpus.n_documents, np.log(2), np.float32)
         self._parts: dict[int, np.ndarray] = {}
-        self.recount(n_topics)
+        self.recount(1)
 
     @property
     def sizes(self) -> np.ndarray:
@@ -55,16 +58,25 @@ class Chain:
         self.n_topics = n_topics
         shape = len(self.corpus.vocabulary), padded(n_topics)
         check_fit_memory(0, *shape)
-        self.counts: np.ndarray = np.zeros(shape, smallest_integer(self.largest_count()))
+        self.counts: np.ndarray = np.zeros(shape, self._count_type(self.corpus))
         self.totals = np.zeros(shape[1], np.int32)
         _scalar.count_tokens(self.corpus.words, self.topics, self.counts, self.totals)
 
-    def largest_count(self) -> int:
-        return int(self.corpus.word_counts.max())
+    def _count_type(self, corpus: Corpus) -> type:
+        # Rounding the past can add one to each of a word's topics.
+        return smallest_integer(corpus.word_counts.max() + self.n_past_topics)
 
     def scatter(self, n_topics: int, seed: int) -> None:
         """Deal the tokens of a new chain at random to `n_topics` slots."""
-        Chain.reassign(self, np.array([0]), np.array([n_topics]), 1, seed)
+        self.reassign(np.array([0]), np.array([n_topics]), 1, seed)
+
+    def count_company(self, seeds: np.ndarray) -> np.ndarray:
+        """For words x topics weights of seed words, sum the documents by their density of each."""
+        corpus = self.corpus
+        tokens = np.ones(corpus.n_tokens, np.float32), corpus.words[:-1], corpus.offsets
+        X = sparse.csr_array(tokens, shape=(corpus.n_documents, len(seeds)))
+        density = sparse.diags_array(1 / np.diff(corpus.offsets)) @ (X @ sparse.csr_array(seeds))
+        return (X.T @ density).toarray()
 
     def resize(self, n_topics: int) -> None:
         """Add empty slots at the end, or drop them."""
@@ -145,7 +157,9 @@ class Chain:
 
     def _sparse_rows(self, word_prior: WordPrior) -> "kernels.SparseRows | None":
         suitable = self.counts.dtype == np.uint16 and word_prior.pseudo_counts is None
-        if suitable and self.n_topics > MAX_DENSE_TOPICS:
+        # Building the rows reads every count, which only enough tokens can repay.
+        worthwhile = self.n_topics > MAX_DENSE_TOPICS and self.n_tokens > 4 * len(self.counts)
+        if suitable and worthwhile:
             return kernels.SparseRows(self.counts, padded(self.n_topics))
         return None
 

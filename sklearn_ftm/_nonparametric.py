@@ -21,6 +21,7 @@ from ._validation import AUTO, POSITIVE, is_learned
 
 SEARCH_SHARE = 0.7
 _LEAST_PRICE = 10.0
+_LEAST_PRICE_IN_STREAM = 30.0  # every batch is another chance for noise, and no topic is undone
 _FEWEST_TOKENS = 25
 
 
@@ -67,7 +68,8 @@ class NonparametricTopicModel(BaseTopicModel):
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
         # In a stream the price grows slower than the past, so that one batch can still pay it.
         n_tokens = np.sqrt(float(sampler.chain.n_tokens) * sampler.chain.sizes.sum())
-        price = max(_LEAST_PRICE, self.min_topic_gain * n_tokens)
+        least = _LEAST_PRICE_IN_STREAM if sampler.chain.n_past_topics else _LEAST_PRICE
+        price = max(least, self.min_topic_gain * n_tokens)
         _search.find_topics(sampler, int(n_sweeps * SEARCH_SHARE), price)
 
     def _select_topics(self, estimate: Estimate) -> np.ndarray:

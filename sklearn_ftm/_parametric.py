@@ -11,11 +11,11 @@ from ._base import BaseTopicModel
 from ._dirichlet import DirichletProportions
 from ._sampler import Sampler
 from ._sklearn import Interval
-from ._stream import StreamChain
 from ._validation import AUTO, MAX_TOPICS, POSITIVE, check_prior, is_learned
 
 _FEWEST_SWEEPS_TO_REFINE = 60
 _MOST_SWEEPS_TO_REFINE = 48
+_MOST_SWEEPS_TO_PLANT = 20
 
 
 class ParametricTopicModel(BaseTopicModel):
@@ -54,13 +54,13 @@ class ParametricTopicModel(BaseTopicModel):
             )
 
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
-        may_reorder = not (self._has_fixed_order() or isinstance(sampler.chain, StreamChain))
+        may_reorder = not (self._has_fixed_order() or sampler.chain.n_past_topics)
         if may_reorder and self.n_components > 1 and n_sweeps >= _FEWEST_SWEEPS_TO_REFINE:
             _search.refine_topics(sampler, min(n_sweeps // 3, _MOST_SWEEPS_TO_REFINE))
         if not is_learned(self.alpha):
             sampler.proportions = DirichletProportions(self._per_topic("alpha"), {"alpha"})
-        if sampler.word_prior.pseudo_counts is not None:
-            _search.plant_seeds(sampler, n_sweeps // 20)
+        if sampler.word_prior.pseudo_counts is not None and not sampler.chain.n_past_topics:
+            _search.plant_seeds(sampler, min(n_sweeps // 3, _MOST_SWEEPS_TO_PLANT))
         sampler.run(n_sweeps // 4)
 
     def _select_topics(self, estimate: Estimate) -> np.ndarray:

@@ -39,11 +39,12 @@ class Sampler:
     log_likelihoods: list[float] = field(default_factory=list)
     topic_counts: list[int] = field(default_factory=list)
     statistics: DocumentStatistics | None = None  # from the last update, if it needed any
+    n_updates: int = 0  # since that of the word prior
 
     @property
     def stride(self) -> int:
         """Sweeps per update of the priors: more where a sweep costs less than Python does."""
-        return STRIDE if self.chain.n_tokens > 5000 else 16
+        return 4 if self.chain.n_tokens > 5000 else 16
 
     def seed(self) -> int:
         return int(self.rng.integers(2**63))
@@ -57,7 +58,11 @@ class Sampler:
 
     def update_priors(self) -> None:
         self.proportions.update(self)
-        if self.word_prior.learned:
+        # This update reads every count, so it is rarer where there are few tokens per count.
+        n_counts = len(self.word_prior.eta) * self.chain.n_topics
+        self.n_updates += 1
+        if self.word_prior.learned and self.n_updates > n_counts // (20 * self.chain.n_tokens):
+            self.n_updates = 0
             self.chain.update_word_prior(self.word_prior, self.rng)
 
     def resample_documents(
@@ -76,6 +81,3 @@ class Sampler:
 
 def strides(n_sweeps: int, stride: int) -> list[int]:
     return [min(stride, left) for left in range(n_sweeps, 0, -stride)]
-
-
-STRIDE = 4

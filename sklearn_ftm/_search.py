@@ -11,7 +11,6 @@ import numpy as np
 from scipy.special import gammaln
 
 from ._dirichlet import DirichletProportions
-from ._document_prior import TINY
 from ._engine import _scalar
 from ._sampler import Sampler, strides
 
@@ -22,12 +21,13 @@ _FEWEST_TOKENS = 10  # per child of a split
 
 
 def plant_seeds(sampler: Sampler, n_sweeps: int) -> None:
-    """Sweep with each seed word's prior as strong as its count, so that it draws its topic."""
+    """Sweep as if each topic's prior held a fair share of tokens from around its seed words."""
     prior = sampler.word_prior
     assert prior.pseudo_counts is not None
-    strength = prior.pseudo_counts.max(axis=1).clip(TINY)
-    scale = np.maximum(sampler.chain.counts.sum(axis=1) / strength, 1).astype(np.float32)
-    sampler.word_prior = replace(prior, pseudo_counts=prior.pseudo_counts * scale[:, None])
+    company = sampler.chain.count_company(prior.pseudo_counts)
+    company *= sampler.chain.n_tokens / sampler.chain.n_topics / company.sum(axis=0).clip(1e-30)
+    pseudo_counts = np.ascontiguousarray(prior.pseudo_counts + company, np.float32)
+    sampler.word_prior = replace(prior, pseudo_counts=pseudo_counts)
     sampler.run(n_sweeps)
     sampler.word_prior = prior
 
@@ -37,7 +37,8 @@ def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
     n_cycles = max(1, n_sweeps // _CYCLE_SWEEPS)
     for cycle in range(n_cycles):
         length = (n_sweeps + cycle) // n_cycles
-        if cycle or sampler.chain.n_topics < _FEWEST_AFTER_SPLIT:
+        crowded = cycle == 0 and sampler.chain.n_topics >= _FEWEST_AFTER_SPLIT
+        if not (crowded or sampler.chain.n_past_topics):
             split(sampler, _FEWEST_AFTER_SPLIT, least=2)
         sampler.run(length - length // 4)
         for size in strides(length // 4, sampler.stride):
@@ -51,7 +52,7 @@ def refine_topics(sampler: Sampler, n_sweeps: int) -> None:
     """Leave a local optimum at the same number of topics: add more, then merge the closest."""
     n_topics = sampler.chain.n_topics
     end = len(sampler.log_likelihoods) + n_sweeps
-    split(sampler, n_topics + n_topics // 2 + 4, least=1)
+    split(sampler, max(30, n_topics + n_topics // 2), least=1)
     sampler.run(n_sweeps * 3 // 4)
     while (excess := sampler.chain.n_topics - n_topics) > 0:
         merge(sampler, np.inf, n_topics + excess // 3)
@@ -70,24 +71,28 @@ def split(sampler: Sampler, n_topics: int, least: int) -> None:
     sampler.proportions = DirichletProportions(np.repeat(alpha / n_children, n_children))
 
 
-def merge(sampler: Sampler, price: float, fewest: int = 1) -> int:
-    """Merge disjoint pairs of topics, best first, and return how many slots that saved."""
+def merge(sampler: Sampler, price: float, fewest: int = 1) -> bool:
+    """Merge disjoint pairs of topics, best first, and return whether there were any."""
     chain, alpha = sampler.chain, sampler.proportions.document_prior().base
     gains = merge_gains(sampler)
     parents = np.arange(chain.n_topics)
     free = chain.sizes > 0
-    empty = np.flatnonzero(~free)[: chain.n_topics - fewest]
+    empty = np.flatnonzero(~free)
+    empty = empty[empty >= chain.n_past_topics][: chain.n_topics - fewest]
     parents[empty] = chain.sizes.argmax()
     n_left = chain.n_topics - len(empty)
     pairs = np.argwhere(np.triu(gains > -price, 1) & free & free[:, None])
+    pairs = pairs[pairs[:, 1] >= chain.n_past_topics]
     for a, b in pairs[np.argsort(-gains[tuple(pairs.T)], kind="stable")[: 50 * n_left]].tolist():
         if free[a] and free[b] and n_left > fewest:
             parents[b], free[a], free[b] = a, False, False
             n_left -= 1
+    if n_left == chain.n_topics:
+        return False
     labels = np.unique(parents[parents], return_inverse=True)[1]
     chain.reassign(labels, np.ones_like(labels))
     sampler.proportions = DirichletProportions(np.bincount(labels, alpha))
-    return len(labels) - n_left
+    return True
 
 
 def merge_gains(sampler: Sampler) -> np.ndarray:
@@ -101,7 +106,7 @@ def merge_gains(sampler: Sampler) -> np.ndarray:
     for first in range(0, len(chain.counts), 1024):
         rows = slice(first, first + 1024)
         counts = chain.counts[rows].astype(np.float32)
-        _scalar.add_word_merge_gains(counts, word_prior.eta[rows], words)
+        _scalar.add_word_merge_gains(counts, word_prior.eta[rows], chain.n_past_topics, words)
     mass, sizes = word_prior.eta.sum(dtype=np.float64) + word_prior.unseen, chain.sizes
     apart = gammaln(sizes + mass)
     normalisers = apart + apart[:, None] - gammaln(sizes + mass + sizes[:, None]) - gammaln(mass)

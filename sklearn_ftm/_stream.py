@@ -24,34 +24,26 @@ class Past:
 
 
 class StreamChain(Chain):
-    """`slots` says where each of the past's topics is. It follows them through merges."""
+    """The past's topics hold the first slots, and never move."""
 
     def __init__(
         self, corpus: Corpus, threads: Threads, past: Past, rng: np.random.Generator
     ) -> None:
         self.past = past
-        self.slots = np.arange(past.counts.shape[1])
+        self.n_past_topics = past.counts.shape[1]
         room = min(_MAX_PAST_TOKENS, 2**31 - 1 - corpus.n_tokens) * 0.99
         scale = np.float32(min(1, room / (past.counts.sum(dtype=np.float64) + 1)))
         noise = rng.random(past.counts.shape, np.float32)
-        self._rounded = (past.counts * scale + noise).astype(np.int32)
-        super().__init__(corpus, threads, len(self.slots))
+        rounded = (past.counts * scale + noise).astype(np.int32)
+        self._past_totals = rounded.sum(axis=0, dtype=np.int32)
+        self._rounded = rounded.astype(self._count_type(corpus))
+        super().__init__(corpus, threads)
         self.n_documents += past.n_documents
 
     def recount(self, n_topics: int) -> None:
-        super().recount(n_topics)
-        self._add_by_slot(self.counts, self._rounded.astype(self.counts.dtype))
-        np.add.at(self.totals, self.slots, self._rounded.sum(axis=0))
-
-    def largest_count(self) -> int:
-        # Rounding up can add one to each of a word's topics.
-        return super().largest_count() + len(self.slots)
-
-    def reassign(
-        self, first_child: np.ndarray, n_children: np.ndarray, piece: int = 1, seed: int = 0
-    ) -> None:
-        self.slots = first_child[self.slots]
-        super().reassign(first_child, n_children, piece, seed)
+        super().recount(max(n_topics, self.n_past_topics))
+        self.counts[:, : self.n_past_topics] += self._rounded
+        self.totals[: self.n_past_topics] += self._past_totals
 
     def resample_documents(
         self,
@@ -60,21 +52,15 @@ class StreamChain(Chain):
         seed: int,
         hidden_mass: np.ndarray | None = None,
     ) -> DocumentStatistics:
-        sums = np.array(super().resample_documents(prior, word_prior, seed, hidden_mass))
-        by_slot = np.zeros_like(sums)
-        self._add_by_slot(by_slot, self.past.statistics)
-        past, exposure = DocumentStatistics(*by_slot), self.past.statistics[-1, 0]
-        # Merged topics may have been on in the same documents.
-        past.n_on.clip(max=self.past.n_documents, out=past.n_on)
-        past.exposure_on.clip(max=exposure, out=past.exposure_on)
-        past.exposure[:] = exposure
-        return DocumentStatistics(*(sums + by_slot))
+        sums = super().resample_documents(prior, word_prior, seed, hidden_mass)
+        past = DocumentStatistics(*self.past.statistics)
+        for row, past_row in zip(sums, past, strict=True):
+            row[: self.n_past_topics] += past_row
+        sums.exposure[self.n_past_topics :] += past.exposure[0]
+        return sums
 
     def add_expected_counts(
         self, prior: DocumentPrior, word_prior: WordPrior, out: np.ndarray
     ) -> None:
         super().add_expected_counts(prior, word_prior, out)
-        self._add_by_slot(out, self.past.counts)
-
-    def _add_by_slot(self, out: np.ndarray, columns: np.ndarray) -> None:
-        np.add.at(out, (slice(None), self.slots), columns)
+        out[:, : self.n_past_topics] += self.past.counts

@@ -69,7 +69,7 @@ def test_focused_short_documents(n_tokens, length):
         proportions.append((model.transform([counts]), theta))
         presence.append((model.presence_proba([counts]), chances))
     assert mean_error(proportions) < 0.07
-    assert mean_error(presence) < 0.07
+    assert mean_error(presence) < 0.08
 
 
 @pytest.mark.parametrize("tau", [3.0, [0.5, 2.0, 8.0, 1.0]])

@@ -140,10 +140,7 @@ def test_one_seed_word_brings_its_theme(model_class, order):
     assert list(map(sorted, words)) == [THEMES[k] for k in order]
 
 
-DRIFTS = pytest.mark.xfail(reason="With few tokens of its seed words, a topic can drift away.")
-
-
-@pytest.mark.parametrize("step", [1, pytest.param(4, marks=DRIFTS)])
+@pytest.mark.parametrize("step", [1, 4])
 def test_default_strength_steers_newsgroup_topics(data_folder, step):
     seeds = {
         "sci.space": ["orbit", "nasa"],

@@ -20,13 +20,8 @@ from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
 from sklearn_ftm import FlexibleLDA, FocusedTopicModel, GibbsLDA, HierarchicalDirichletProcess
-from sklearn_ftm._corpus import Corpus
-from sklearn_ftm._document_prior import DocumentPrior, Kind
 from sklearn_ftm._sampler import Sampler
-from sklearn_ftm._stream import Past, StreamChain
-from sklearn_ftm._threads import Threads
 from sklearn_ftm._validation import MAX_DOCUMENT_TOKENS, MAX_TOKENS, MAX_TOPICS, MAX_WORDS
-from sklearn_ftm._word_prior import WordPrior
 from sklearn_ftm.datasets import make_lda_corpus
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -163,18 +158,6 @@ def test_extreme_priors(model, names, counts, data):
     values = st.sampled_from(["auto", 1e-12, 1e-10, 1e-3, 1e6, 1e9])
     priors = {name: data.draw(values, label=name) for name in [*names, "topic_word_prior"]}
     assert_sound(model.set_params(max_iter=20, random_state=0, **priors).fit(counts), counts)
-
-
-def test_merged_past_topics_are_not_present_in_more_documents_than_exist():
-    rng = np.random.default_rng(0)
-    corpus = Corpus.from_counts(sparse.csr_array(np.ones((5, 3))), rng)
-    past = Past(np.full((3, 2), 100, np.float32), np.full((5, 2), 90.0), n_documents=100)
-    chain = StreamChain(corpus, Threads(), past, rng)
-    chain.reassign(np.array([0, 0]), np.array([1, 1]))
-    prior = DocumentPrior(np.zeros(1), Kind.PRESENCE, np.ones(1), np.full(1, 0.9))
-    sums = chain.resample_documents(prior, WordPrior(np.ones(3, np.float32)), 0)
-    assert 95 <= sums.n_on[0] <= chain.n_documents
-    assert sums.exposure_on[0] <= sums.exposure[0] * (1 + 1e-6)
 
 
 # Limits

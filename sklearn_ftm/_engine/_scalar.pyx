@@ -130,8 +130,10 @@ cdef inline double log_gamma(double x) noexcept nogil:
     )
 
 
-def add_word_merge_gains(const float[:, ::1] counts, const float[::1] eta, double[:, ::1] gains):
-    """Add to gains[a, b], a < b, the log-probability that words in both gain by a merge."""
+def add_word_merge_gains(
+    const float[:, ::1] counts, const float[::1] eta, Py_ssize_t first, double[:, ::1] gains
+):
+    """Add to gains[a, b], for a < b and first <= b, what words in both gain by a merge, in logs."""
     cdef int32_t[::1] used = np.empty(counts.shape[1] + 1, np.int32)
     cdef double[::1] apart = np.empty(counts.shape[1])
     cdef Py_ssize_t w, i, j, n
@@ -142,9 +144,9 @@ def add_word_merge_gains(const float[:, ::1] counts, const float[::1] eta, doubl
             for i in range(gains.shape[0]):
                 used[n] = i
                 n += counts[w, i] > 0
-            for j in range(n):
+            for j in range(n if n and used[n - 1] >= first else 0):
                 apart[j] = log_gamma(<double>counts[w, used[j]] + eta[w])
-                for i in range(j):
+                for i in range(j if used[j] >= first else 0):
                     gains[used[i], used[j]] += empty - apart[i] - apart[j] + log_gamma(
                         <double>counts[w, used[i]] + counts[w, used[j]] + eta[w]
                     )

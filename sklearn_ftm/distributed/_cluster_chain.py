@@ -59,8 +59,10 @@ class ClusterChain(Chain):
             self._counts = self._graph.client.gather(self._table).counts
         return self._counts
 
-    def scatter(self, n_topics: int, seed: int) -> None:
-        self.reassign(np.array([0]), np.array([n_topics]), 1, seed)
+    def count_company(self, seeds: np.ndarray) -> np.ndarray:
+        shared = self._graph.task(_tasks.constant, value=seeds)
+        counts = self._graph.map(_tasks.count_company, self._blocks, shared)
+        return self._run([self._graph.sum(counts)])[0]
 
     def resize(self, n_topics: int) -> None:
         self.n_topics = n_topics

@@ -140,6 +140,10 @@ def merge_gains(
     return block.open(table, len(prior.base)).merge_gains(prior, word_prior)
 
 
+def count_company(block: Block, seeds: np.ndarray) -> np.ndarray:
+    return block.chain.count_company(seeds)
+
+
 def apply_changes(table: Table, *changes: Change) -> Table:
     counts = table.counts.copy()
     for change in changes:
