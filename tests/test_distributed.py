@@ -75,7 +75,8 @@ def client():
         yield client
 
 
-def test_as_good_as_one_process(client, make_model):
+def test_as_good_as_one_process(client, make_model, monkeypatch):
+    monkeypatch.setattr("sklearn_ftm.distributed._cluster_chain._SAMPLED_RATES", 100)
     # With no topic to spare, an LDA sometimes settles with two planted topics in one.
     model = make_model(8, max_iter=64)
     alone = clone(model).fit(X)
