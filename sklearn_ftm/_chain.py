@@ -29,6 +29,14 @@ class DocumentStatistics(NamedTuple):
     exposure: np.ndarray  # the rates of all documents
 
 
+def _aligned_zeros(shape: tuple[int, int], dtype: type) -> np.ndarray:
+    """An array that starts on a cache line, so that a row touches as few as it can."""
+    size = shape[0] * shape[1]
+    memory: np.ndarray = np.zeros(size + 32, dtype)
+    start = -memory.ctypes.data % 64 // memory.itemsize
+    return memory[start : start + size].reshape(shape)
+
+
 class Chain:
     """Topic assignments for a corpus, all in topic 0 at first.
 
@@ -58,7 +66,7 @@ class Chain:
         self.n_topics = n_topics
         shape = len(self.corpus.vocabulary), padded(n_topics)
         check_fit_memory(0, *shape)
-        self.counts: np.ndarray = np.zeros(shape, self._count_type(self.corpus))
+        self.counts = _aligned_zeros(shape, self._count_type(self.corpus))
         self.totals = np.zeros(shape[1], np.int32)
         _scalar.count_tokens(self.corpus.words, self.topics, self.counts, self.totals)
 
@@ -83,7 +91,9 @@ class Chain:
         self.n_topics = n_topics
         if padded(n_topics) > len(self.totals):
             extra = padded(n_topics) - len(self.totals)
-            self.counts = np.pad(self.counts, ((0, 0), (0, extra)))
+            narrow = self.counts
+            self.counts = _aligned_zeros((len(narrow), padded(n_topics)), narrow.dtype.type)
+            self.counts[:, :-extra] = narrow
             self.totals = np.pad(self.totals, (0, extra))
 
     def reassign(

@@ -231,13 +231,13 @@ def reference_conditionals(chain, prior, word_prior, old, new):
     return weights
 
 
-def random_state_of(n_topics, kind, wide, seeded, monkeypatch):
+def random_state_of(n_topics, kind, wide, seeded, monkeypatch, n_words=600):
     """Short documents that repeat rare words, so that every count matters, in three rounds."""
     if wide:
         monkeypatch.setattr("sklearn_ftm._chain.smallest_integer", lambda _: np.int32)
         monkeypatch.setattr("sklearn_ftm._corpus.smallest_integer", lambda _: np.int32)
     rng = np.random.default_rng(n_topics)
-    n_documents, n_words = 1000, 600
+    n_documents = 1000
     cells = np.repeat(np.arange(n_documents), 2), rng.integers(n_words, size=2 * n_documents)
     X = sparse.csr_array((rng.integers(1, 4, 2 * n_documents), cells), (n_documents, n_words))
     chain = make_chain(X, n_topics, rng)
@@ -258,7 +258,7 @@ LAYOUTS = pytest.mark.parametrize(
     [
         *[(n, Kind(i % 3), False, False) for i, n in enumerate([2, 5, 16, 17, 40, 64, 100, 128])],
         *[(129, kind, False, False) for kind in Kind],
-        (260, Kind.PLAIN, False, False),
+        *[(260, kind, False, False) for kind in Kind],  # sparse rows
         *[(n, Kind.PRESENCE, True, False) for n in (5, 40, 150)],
         *[(n, Kind.CLUSTER, False, True) for n in (5, 40, 150)],
         *[(n, Kind.PLAIN, True, True) for n in (20, 150)],
@@ -274,8 +274,10 @@ def assert_counts_match_tokens(chain):
 
 
 @LAYOUTS
-def test_sweep_draws_from_the_reference(n_topics, kind, wide, seeded, instruction_set, monkeypatch):
-    chain, prior, word_prior = random_state_of(n_topics, kind, wide, seeded, monkeypatch)
+def test_sweep_draws_from_the_reference(
+    n_topics, kind, wide, seeded, instruction_set, monkeypatch, n_words=600
+):
+    chain, prior, word_prior = random_state_of(n_topics, kind, wide, seeded, monkeypatch, n_words)
     old = chain.topics.copy()
     (log_likelihood,) = chain.sweep(prior, word_prior, 1, seed=1)
     new, tokens = chain.topics, np.arange(chain.n_tokens)
@@ -313,6 +315,14 @@ def test_expected_counts_match_the_reference(
     by_word = sparse.csr_array(
         (1 / weights.sum(axis=1), (chain.corpus.words[:-1], range(len(topics))))
     )
+    if chain._sparse_rows(word_prior):
+        # Given which part of the weights a token came from: eta's, or the other tokens'.
+        words, own = chain.corpus.words[:-1], np.eye(n_topics)[topics]
+        others, eta = chain.counts[words, :n_topics] - own, word_prior.eta[words, None]
+        staying = (own * eta / (others + eta)).sum(axis=1, keepdims=True)
+        spread = weights * others / (others + eta)
+        spread /= spread.sum(axis=1, keepdims=True).clip(1e-300)
+        weights = (staying * own + (1 - staying) * spread) * weights.sum(axis=1, keepdims=True)
     expected[:, :n_topics] += by_word @ weights
     counts = np.ones(chain.counts.shape, np.float32)
     chain.add_expected_counts(prior, word_prior, counts)
@@ -320,7 +330,11 @@ def test_expected_counts_match_the_reference(
     assert_array_equal(chain.topics, topics)
 
 
-@pytest.mark.parametrize("n_topics", [5, 150])
+def test_long_sparse_rows_draw_from_the_reference(instruction_set, monkeypatch):
+    test_sweep_draws_from_the_reference(300, Kind.PLAIN, False, False, None, monkeypatch, 12)
+
+
+@pytest.mark.parametrize("n_topics", [5, 150, 260])
 def test_tokens_neither_enter_nor_leave_inactive_topics(n_topics, instruction_set, monkeypatch):
     chain, prior, word_prior = random_state_of(n_topics, Kind.PRESENCE, False, False, monkeypatch)
     active, old = np.arange(n_topics) % 3 > 0, chain.topics.copy()

@@ -76,6 +76,7 @@ cdef inline void sample_bundle(
         lane = lanes + j * lane_size
         normalisers[j] = max(open_document(shared, lane, first + j) - 1, 1e-6)
         add_document_totals(outbox, lane, span, -1)
+        prefetch(row_of(chain.words, chain.offsets[first + j]).data)
         key = substream(seed, first + j)
         low[j], high[j] = key, key >> 32
         tokens[j].position, tokens[j].word = chain.offsets[first + j], -1
@@ -85,12 +86,17 @@ cdef inline void sample_bundle(
                 factors = factors + load(lane + FACTOR * span + k)
             tokens[j].factor_total, tokens[j].n_entries = total(factors), 0
     while n_active:
+        for j in range(n_active if i % 16 == 0 else 0):  # too many streams for the hardware
+            prefetch(row_of(chain.words, tokens[j].position + 32).data)
+            prefetch(chain.topics + tokens[j].position + 32)
         for j from 0 <= j < n_active by WIDTH:
             store(draws + j, uniforms(low + j, high + j, i))
         for j in range(n_active):
             remove(&chain, layout, lanes + j * lane_size, tokens + j)
         for j in range(n_active):
-            next_row = <char*>shared_row(&chain, layout, get(chain.words, tokens[j].position + 1))
+            word = get(chain.words, tokens[j].position + 1)
+            prefetch(chain.eta + word)
+            next_row = <char*>shared_row(&chain, layout, word)
             if layout.group:
                 accumulate(layout, lanes + j * lane_size, tokens + j, next_row)
             else:

@@ -99,9 +99,11 @@ cdef inline void accumulate(
     cdef vfloat weight, weights, running = splat(0), eta = splat(token.eta)
     cdef float* sums = lane + SUMS * layout.span
     cdef char* copy = <char*>(lane + ROW * layout.span)
+    prefetch(next_row + layout.span * size - 1)
     for k from 0 <= k < layout.span by step:
         for byte from 0 <= byte < step * size by 64:
-            prefetch(next_row + k * size + byte)
+            if step * size >= 64 or k % 32 == 0:
+                prefetch(next_row + k * size + byte)
         for g from 0 <= g < step by WIDTH:
             weight = load_counts(row, k + g) + eta
             if layout.seeded:
