@@ -81,7 +81,7 @@ class Chain:
     def count_company(self, seeds: np.ndarray) -> np.ndarray:
         """For words x topics weights of seed words, sum the documents by their density of each."""
         corpus = self.corpus
-        tokens = np.ones(corpus.n_tokens, np.float32), corpus.words[:-1], corpus.offsets
+        tokens = np.ones(corpus.n_tokens, np.float32), corpus.words[:-2], corpus.offsets
         X = sparse.csr_array(tokens, shape=(corpus.n_documents, len(seeds)))
         density = sparse.diags_array(1 / np.diff(corpus.offsets)) @ (X @ sparse.csr_array(seeds))
         return (X.T @ density).toarray()
@@ -149,9 +149,8 @@ class Chain:
         """Add every token's conditional distribution to `out`, which is shaped like `counts`."""
         rows = self._sparse_rows(word_prior)
         state = kernels.State(self, prior, word_prior, rows)
-        if rows is None:
-            self._share_out(kernels.add_conditionals, state, out, False)
-        else:
+        self._share_out(kernels.add_conditionals, state, out, False)
+        if rows is not None:
             by_entry = rows.zeros()
             self._share_out(kernels.add_sparse_conditionals, state, by_entry)
             rows.add_to(by_entry, out)

@@ -8,7 +8,7 @@ from scipy import sparse
 from ._engine import _scalar
 
 # Up to this many tokens, every round is one document, which is the exact chain.
-EXACT_TOKENS = 2**14
+EXACT_TOKENS = 2**10
 _MIN_ROUNDS = 32
 _MAX_ROUND_TOKENS = 2**20
 
@@ -36,7 +36,7 @@ def cut(offsets: np.ndarray, n_parts: int) -> np.ndarray:
 class Corpus:
     """Non-empty documents, longest first, over the words that occur in them."""
 
-    words: np.ndarray  # one per token, sorted in each document; then a spare for read-ahead
+    words: np.ndarray  # one per token, a document's repeats together; then two for read-ahead
     offsets: np.ndarray  # document d's tokens are offsets[d]:offsets[d + 1]
     rounds: np.ndarray  # round r's documents are rounds[r]:rounds[r + 1]
     vocabulary: np.ndarray  # the matrix's column for each word id
@@ -56,8 +56,10 @@ class Corpus:
         order = rng.permutation(np.flatnonzero(lengths))
         order = order[np.argsort(-lengths[order], kind="stable")]
         offsets = np.r_[0, np.cumsum(lengths[order])]
-        words: np.ndarray = np.zeros(offsets[-1] + 1, smallest_integer(len(vocabulary)))
-        _scalar.expand_tokens(X.indptr, X.indices, X.data, order, word_ids, words)
+        words: np.ndarray = np.zeros(offsets[-1] + 2, smallest_integer(len(vocabulary)))
+        # With frequent words first, neighbouring tokens take the same branches of the kernel.
+        ranks = (15 - np.log2(word_counts + 1).clip(max=15)).astype(np.uint8)
+        _scalar.expand_tokens(X.indptr, X.indices, X.data, order, word_ids, ranks, words)
         if offsets[-1] <= EXACT_TOKENS:
             rounds = np.arange(len(offsets))
         else:

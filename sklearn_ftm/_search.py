@@ -34,12 +34,13 @@ def plant_seeds(sampler: Sampler, n_sweeps: int) -> None:
 
 def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
     """Search for the topics that each raise the log evidence by more than `price`."""
+    fewest = min(_FEWEST_AFTER_SPLIT, sampler.chain.n_tokens // 100)
     n_cycles = max(1, n_sweeps // _CYCLE_SWEEPS)
     for cycle in range(n_cycles):
         length = (n_sweeps + cycle) // n_cycles
-        crowded = cycle == 0 and sampler.chain.n_topics >= _FEWEST_AFTER_SPLIT
+        crowded = cycle == 0 and sampler.chain.n_topics >= fewest
         if not (crowded or sampler.chain.n_past_topics):
-            split(sampler, _FEWEST_AFTER_SPLIT, least=2)
+            split(sampler, fewest, least=2)
         sampler.run(length - length // 4)
         for size in strides(length // 4, sampler.stride):
             merge(sampler, price)

@@ -108,7 +108,7 @@ def test_steps_match_one_chain_with_the_same_topics(client, n_blocks, scale):
 
     parts = [block.chain for block in client.gather(chain._blocks)]
     words = np.concatenate(
-        [part.corpus.words[:-1] for part in parts] + [parts[0].corpus.words[-1:]]
+        [part.corpus.words[:-2] for part in parts] + [parts[0].corpus.words[-1:]]
     )
     offsets = np.cumsum(np.concatenate([[0], *(np.diff(part.corpus.offsets) for part in parts)]))
     corpus = Corpus(

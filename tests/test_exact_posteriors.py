@@ -197,7 +197,7 @@ def reference_conditionals(chain, prior, word_prior, old, new):
     round are the rows of the arrays here.
     """
     corpus, n_topics = chain.corpus, chain.n_topics
-    words, lengths, one_hot = corpus.words[:-1], np.diff(corpus.offsets), np.eye(n_topics)
+    words, lengths, one_hot = corpus.words[:-2], np.diff(corpus.offsets), np.eye(n_topics)
     eta = word_prior.eta[:, None] * np.ones(n_topics)
     if word_prior.pseudo_counts is not None:
         eta += word_prior.pseudo_counts[:, :n_topics]
@@ -267,7 +267,7 @@ LAYOUTS = pytest.mark.parametrize(
 
 
 def assert_counts_match_tokens(chain):
-    expected = table(chain.corpus.words[:-1], chain.topics, chain.counts.shape)
+    expected = table(chain.corpus.words[:-2], chain.topics, chain.counts.shape)
     assert_array_equal(chain.counts, expected)
     assert_array_equal(chain.totals, expected.sum(axis=0))
     assert chain.sizes.sum() == chain.n_tokens
@@ -313,16 +313,18 @@ def test_expected_counts_match_the_reference(
     weights = reference_conditionals(chain, prior, word_prior, topics, topics)
     expected = np.ones(chain.counts.shape)
     by_word = sparse.csr_array(
-        (1 / weights.sum(axis=1), (chain.corpus.words[:-1], range(len(topics))))
+        (1 / weights.sum(axis=1), (chain.corpus.words[:-2], range(len(topics))))
     )
     if chain._sparse_rows(word_prior):
         # Given which part of the weights a token came from: eta's, or the other tokens'.
-        words, own = chain.corpus.words[:-1], np.eye(n_topics)[topics]
+        words, own = chain.corpus.words[:-2], np.eye(n_topics)[topics]
         others, eta = chain.counts[words, :n_topics] - own, word_prior.eta[words, None]
         staying = (own * eta / (others + eta)).sum(axis=1, keepdims=True)
         spread = weights * others / (others + eta)
         spread /= spread.sum(axis=1, keepdims=True).clip(1e-300)
-        weights = (staying * own + (1 - staying) * spread) * weights.sum(axis=1, keepdims=True)
+        split = (staying * own + (1 - staying) * spread) * weights.sum(axis=1, keepdims=True)
+        dense = np.count_nonzero(chain.counts, axis=1) > chain.counts.shape[1] // 8
+        weights = np.where(dense[words, None], weights, split)
     expected[:, :n_topics] += by_word @ weights
     counts = np.ones(chain.counts.shape, np.float32)
     chain.add_expected_counts(prior, word_prior, counts)
@@ -330,8 +332,10 @@ def test_expected_counts_match_the_reference(
     assert_array_equal(chain.topics, topics)
 
 
-def test_long_sparse_rows_draw_from_the_reference(instruction_set, monkeypatch):
-    test_sweep_draws_from_the_reference(300, Kind.PLAIN, False, False, None, monkeypatch, 12)
+def test_long_sparse_rows_among_dense_ones(instruction_set, monkeypatch):
+    test_sweep_draws_from_the_reference(600, Kind.PLAIN, False, False, None, monkeypatch, 50)
+    monkeypatch.setattr("sklearn_ftm._chain.MAX_DENSE_TOPICS", 128)
+    test_expected_counts_match_the_reference(130, Kind.PLAIN, False, False, None, monkeypatch)
 
 
 @pytest.mark.parametrize("n_topics", [5, 150, 260])
@@ -372,7 +376,7 @@ def schedule_statistics(exact_tokens, monkeypatch):
     corpus = chain.corpus
     assert (len(corpus.rounds) > corpus.n_documents) == (exact_tokens > 0)
     # Starting at the truth keeps all chains in one mode.
-    chain.topics[:] = truth.components.argmax(axis=0)[corpus.vocabulary[corpus.words[:-1]]]
+    chain.topics[:] = truth.components.argmax(axis=0)[corpus.vocabulary[corpus.words[:-2]]]
     chain.recount(4)
     proportions = DirichletProportions(np.full(4, 0.3))
     sampler = Sampler(chain, proportions, replace(flat_prior(chain, 0.1), learned=True), rng)

@@ -33,7 +33,7 @@ def with_topics(components: np.ndarray) -> LatentDirichletAllocation:
     """Return a default estimator that holds the given pseudo-counts, ready to `transform`."""
     n_topics, n_words = components.shape
     model = LatentDirichletAllocation(n_topics).partial_fit(np.ones((1, n_words)))
-    model.components_ = components.astype(np.float64)
+    model.components_ = components.astype(np.float64, order="C")  # as its own fit leaves them
     totals = model.components_.sum(axis=1, keepdims=True)
     model.exp_dirichlet_component_ = np.exp(digamma(model.components_) - digamma(totals))
     return model

@@ -39,17 +39,29 @@ ctypedef fused number_t:
 
 def expand_tokens(
     const index_t[::1] indptr, const index_t[::1] indices, const number_t[::1] data,
-    const int64_t[::1] order, const int32_t[::1] word_ids, out,
+    const int64_t[::1] order, const int32_t[::1] word_ids, const unsigned char[::1] ranks, out,
 ):
-    """Write one word id per token of a CSR matrix into the zeroed `out`, with rows in `order`."""
+    """Write one word id per token of a CSR matrix into the zeroed `out`, with rows in `order`.
+
+    Each row's words are sorted by their ranks, which are below 16.
+    """
     cdef Integers words = integers(out)
-    cdef Py_ssize_t d, i, _, position = 0
+    cdef Py_ssize_t d, i, rank, start, position, end = 0
+    cdef Py_ssize_t[16] starts
     with nogil:
         for d in range(order.shape[0]):
+            for rank in range(16):
+                starts[rank] = 0
             for i in range(indptr[order[d]], indptr[order[d] + 1]):
-                for _ in range(<Py_ssize_t>data[i]):
+                starts[ranks[indices[i]]] += <Py_ssize_t>data[i]
+            for rank in range(16):
+                starts[rank], end = end, end + starts[rank]
+            for i in range(indptr[order[d]], indptr[order[d] + 1]):
+                rank = ranks[indices[i]]
+                start = starts[rank]
+                starts[rank] += <Py_ssize_t>data[i]
+                for position in range(start, starts[rank]):
                     add(words, position, word_ids[indices[i]])
-                    position += 1
 
 
 def count_tokens(token_words, const topic_t[::1] topics, out, int32_t[::1] totals):

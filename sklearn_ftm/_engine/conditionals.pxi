@@ -8,6 +8,7 @@ def add_conditionals(
 
     By word, out[w, k] gains each token's probability of topic k: the expected counts. By topic,
     out[j, k] gains -ln P(j | j or k) for each token in j: the entropy that merging would remove.
+    Words with sparse rows are left out.
     """
     cdef const Chain* chain = &state.chain
     cdef Py_ssize_t span = chain.prior.span
@@ -35,6 +36,8 @@ def add_conditionals(
                 i, word = end, get(chain.words, end)
                 while end < chain.offsets[d + 1] and get(chain.words, end) == word:
                     end += 1
+                if not is_dense(&chain.rows, word):
+                    continue
                 if not by_topic and owner_of(word, n_owners) != owner:
                     continue
                 row = row_of(chain.counts, word * chain.stride)
@@ -61,6 +64,12 @@ def add_conditionals(
                         own += chain.pseudo_counts[word * chain.stride + topic]
                     own *= factor_at(lane + topic, span, lane[COUNTS * span + topic] - 1)
                     own = max(own, 1e-30)
+                    if by_topic:  # the diagonal is never read
+                        target, scale = &out[topic, 0], splat(1 / own)
+                        for k from 0 <= k < span by WIDTH:
+                            weight = vlog(splat(1) + load(word_weights + k) * scale)
+                            store(target + k, load(target + k) + splat(n_repeats) * weight)
+                        continue
                     mass = splat(0)
                     for k from 0 <= k < span by WIDTH:
                         weight = where(
@@ -68,15 +77,9 @@ def add_conditionals(
                         )
                         store(weights + k, weight)
                         mass = mass + weight
-                    if by_topic:
-                        target, scale = &out[topic, 0], splat(1 / own)
-                        for k from 0 <= k < span by WIDTH:
-                            weight = vlog(splat(1) + load(weights + k) * scale)
-                            store(target + k, load(target + k) + splat(n_repeats) * weight)
-                    else:
-                        target, scale = &out[word, 0], splat(n_repeats / total(mass))
-                        for k from 0 <= k < span by WIDTH:
-                            store(target + k, load(target + k) + load(weights + k) * scale)
+                    target, scale = &out[word, 0], splat(n_repeats / total(mass))
+                    for k from 0 <= k < span by WIDTH:
+                        store(target + k, load(target + k) + load(weights + k) * scale)
 
 
 def add_sparse_conditionals(
@@ -104,7 +107,7 @@ def add_sparse_conditionals(
             open_document(chain, lane, d)
             for i in range(chain.offsets[d], chain.offsets[d + 1]):
                 word, topic = get(chain.words, i), chain.topics[i]
-                if owner_of(word, n_owners) != owner:
+                if is_dense(&chain.rows, word) or owner_of(word, n_owners) != owner:
                     continue
                 row = entries_of(&chain.rows, get(chain.words, min(i + 3, chain.offsets[d + 1])))
                 prefetch(row)

@@ -89,3 +89,14 @@ cdef inline void softmax(const Prior* prior, float* values) noexcept nogil:
     mass = splat(total(mass))
     for k from 0 <= k < prior.span by WIDTH:
         store(values + k, load(values + k) / mass)
+
+
+cdef inline float dot(const float* a, const float* b, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t k, whole = n // WIDTH * WIDTH
+    cdef vfloat products = splat(0)
+    for k from 0 <= k < whole by WIDTH:
+        products = products + load(a + k) * load(b + k)
+    cdef float result = total(products)
+    for k in range(whole, n):
+        result += a[k] * b[k]
+    return result

@@ -58,6 +58,10 @@ PRIMITIVE vfloat prefix_sum(vfloat x) {
     x += SHIFT(x, 1), x += SHIFT(x, 2), x += SHIFT(x, 4);
     return x + SHIFT(x, 8);
 }
+PRIMITIVE vfloat reciprocal(vfloat x) {
+    vfloat guess = _mm512_rcp14_ps(x);
+    return guess + guess * (1 - x * guess);
+}
 #define total(x) _mm512_reduce_add_ps(x)
 #elif WIDTH == 8
 #define vmax(a, b) ((vfloat)_mm256_max_ps(a, b))
@@ -83,6 +87,10 @@ PRIMITIVE vfloat prefix_sum(vfloat x) {
     return x + (vfloat){0, 0, x[0], x[1]};
 }
 #define total(x) (prefix_sum(x)[3])
+#endif
+
+#if WIDTH < 16
+#define reciprocal(x) (1 / (x))
 #endif
 
 /* Natural logarithm of a positive normal float, as 2 atanh((m - 1) / (m + 1)) + e ln 2. */

@@ -3,6 +3,7 @@
 #     factor_k * n_kw  +  factor_k * eta_w,
 #
 # where the first needs only the word's own topics, and the second's sum is kept up to date.
+# A word that is in many topics keeps its dense row, since a gather costs several plain loads.
 
 cdef enum:
     COUNT_BITS = 16  # an entry is topic << COUNT_BITS | count
@@ -11,7 +12,7 @@ cdef enum:
 
 cdef struct Extent:
     uint32_t line  # the row starts at entry 16 * line
-    int32_t length
+    int32_t length  # -1 for a word that stays dense
 
 
 cdef struct Rows:
@@ -31,22 +32,28 @@ cdef class SparseRows:
 
     def __init__(self, uint16_t[:, ::1] counts, Py_ssize_t span):
         cdef Py_ssize_t w, k, j, n_lines = 0, n_words = counts.shape[0]
-        cdef uint16_t n_tokens
+        cdef uint16_t n_tokens, n_topics
         cdef const uint16_t* dense
         cdef int32_t* row
         self.counts, self.extents = counts, Scratch(1, 2 * n_words + 2)
         cdef Extent* extents = <Extent*>self.extents.start
         with nogil:
             for w in range(n_words):
-                dense, n_tokens = &counts[w, 0], 0
+                dense, n_tokens, n_topics = &counts[w, 0], 0, 0
                 for k in range(span):
                     n_tokens += dense[k]
-                n_lines += min(n_tokens, span) // 16 + 1
+                    n_topics += dense[k] != 0
+                if n_topics > span // 8:
+                    extents[w].length = -1
+                else:
+                    n_lines += min(n_tokens, span) // 16 + 1
                 extents[w + 1].line = n_lines
-        self.entries = Scratch(1, 16 * n_lines)
+        self.entries = Scratch(1, 16 * n_lines + 16)
         self.rows = Rows(<int32_t*>self.entries.start, extents, span << COUNT_BITS)
         with nogil:
             for w in range(n_words):
+                if is_dense(&self.rows, w):
+                    continue
                 dense, row, j = &counts[w, 0], entries_of(&self.rows, w), 0
                 for k from 0 <= k < span by 16:
                     if any_of_16(dense + k):
@@ -75,6 +82,8 @@ cdef class SparseRows:
         cdef const int32_t* row
         with nogil:
             for w in range(self.counts.shape[0]):
+                if is_dense(&self.rows, w):
+                    continue
                 row = entries_of(&self.rows, w)
                 memset(&self.counts[w, 0], 0, self.counts.shape[1] * sizeof(uint16_t))
                 for j in range(self.rows.extents[w].length):
@@ -94,6 +103,10 @@ cdef inline Py_ssize_t append_nonzero(
         row[length] = k << COUNT_BITS | dense[k]
         length += dense[k] != 0
     return length
+
+
+cdef inline bint is_dense(const Rows* rows, Py_ssize_t word) noexcept nogil:
+    return rows.entries == NULL or rows.extents[word].length < 0
 
 
 cdef inline int32_t* entries_of(const Rows* rows, Py_ssize_t word) noexcept nogil:

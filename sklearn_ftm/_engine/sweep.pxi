@@ -53,7 +53,7 @@ cdef inline void sample_bundle(
     """
     cdef Chain chain = shared[0]
     cdef Py_ssize_t span = layout.span, lane_size = size_of_lane(span)
-    cdef Py_ssize_t n_sums = span // (max(layout.group, 1) * WIDTH)
+    cdef Py_ssize_t n_sums = span // (layout.group * WIDTH)
     cdef Token[MAX_LANES] tokens
     cdef uint32_t[MAX_LANES] low, high
     cdef float[MAX_LANES] draws, masses, normalisers
@@ -63,7 +63,7 @@ cdef inline void sample_bundle(
     cdef uint64_t key
     cdef vfloat factors
     cdef uint32_t i = 0
-    cdef const char* next_row
+    cdef Layout sparse = Layout(span, 0, 0, 0, 1)
     cdef float* lane
     cdef float* prefixes
     cdef Token* token
@@ -80,7 +80,7 @@ cdef inline void sample_bundle(
         key = substream(seed, first + j)
         low[j], high[j] = key, key >> 32
         tokens[j].position, tokens[j].word = chain.offsets[first + j], -1
-        if layout.group == 0:
+        if layout.mixed:
             factors = splat(0)
             for k from 0 <= k < span by WIDTH:
                 factors = factors + load(lane + FACTOR * span + k)
@@ -92,15 +92,23 @@ cdef inline void sample_bundle(
         for j from 0 <= j < n_active by WIDTH:
             store(draws + j, uniforms(low + j, high + j, i))
         for j in range(n_active):
-            remove(&chain, layout, lanes + j * lane_size, tokens + j)
-        for j in range(n_active):
-            word = get(chain.words, tokens[j].position + 1)
-            prefetch(chain.eta + word)
-            next_row = <char*>shared_row(&chain, layout, word)
-            if layout.group:
-                accumulate(layout, lanes + j * lane_size, tokens + j, next_row)
+            lane, token = lanes + j * lane_size, tokens + j
+            if layout.mixed:
+                token.sparse = chain.rows.extents[get(chain.words, token.position)].length >= 0
+            if layout.mixed and token.sparse:
+                remove(&chain, sparse, lane, token)
             else:
-                accumulate_sparse(span, lanes + j * lane_size, tokens + j, next_row)
+                remove(&chain, layout, lane, token)
+        for j in range(n_active):
+            lane, token = lanes + j * lane_size, tokens + j
+            word = get(chain.words, token.position + 1)
+            prefetch(chain.eta + word)
+            if layout.mixed:
+                prefetch(chain.rows.extents + get(chain.words, token.position + 2))
+            if layout.mixed and token.sparse:
+                accumulate_sparse(span, lane, token, <char*>shared_row(&chain, sparse, word))
+            else:
+                accumulate(layout, lane, token, <char*>shared_row(&chain, layout, word))
         for j in range(n_active):
             prefixes = prefixes_of(lanes + j * lane_size, span)
             store(prefixes, prefix_sum(load(prefixes)))
@@ -108,21 +116,24 @@ cdef inline void sample_bundle(
             lane, token = lanes + j * lane_size, tokens + j
             prefixes = prefixes_of(lane, span)
             masses[j] = prefixes[WIDTH - 1]
-            if layout.group == 0:
+            if layout.mixed and token.sparse:
                 masses[j] += token.eta * max(<float>token.factor_total, 0)
-            token.target = draws[j] * masses[j]
-            if layout.group:
+                token.target = draws[j] * masses[j]
+                token.new = search_sparse(span, lane, token)
+            else:
+                token.target = draws[j] * masses[j]
                 k = choose_column(prefixes, token)
                 token.new = descend(lane + SUMS * span, n_sums, k, token.target)
-            else:
-                token.new = search_sparse(span, lane, token)
-        if layout.group > 1:
-            for j in range(n_active):
+        for j in range(n_active if layout.group > 1 else 0):
+            if not (layout.mixed and tokens[j].sparse):
                 tokens[j].new = search_group(layout, lanes + j * lane_size, tokens + j)
         for j in range(n_active):
-            token = tokens + j
+            lane, token = lanes + j * lane_size, tokens + j
             word, old, k = token.word, token.old, token.position
-            new = place(layout, lanes + j * lane_size, token)
+            if layout.mixed and token.sparse:
+                new = place(sparse, lane, token)
+            else:
+                new = place(layout, lane, token)
             chain.topics[k], token.position = new, k + 1
             end = ends + owner_of(word, n_owners)
             end[0][0] = Move(word, old, new)
@@ -150,40 +161,41 @@ cdef void sample_documents(
         size = min(n_lanes, last - first)
         # Each constant layout compiles to its own unrolled copy of the kernel.
         if chain.rows.entries != NULL:
-            sample_bundle(chain, Layout(span, 0, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(span, 4, 0, 0, 1), lanes, first, size, seed, outbox)
         elif span > 128:
             if wide or seeded:
-                sample_bundle(chain, Layout(span, 4, wide, seeded), lanes, first, size, seed, outbox)
+                sample_bundle(chain, Layout(span, 4, wide, seeded, 0), lanes, first, size, seed, outbox)
             else:
-                sample_bundle(chain, Layout(span, 4, 0, 0), lanes, first, size, seed, outbox)
+                sample_bundle(chain, Layout(span, 4, 0, 0, 0), lanes, first, size, seed, outbox)
         elif seeded:
-            sample_bundle(chain, Layout(span, short, wide, 1), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(span, short, wide, 1, 0), lanes, first, size, seed, outbox)
         elif wide:
-            sample_bundle(chain, Layout(span, short, 1, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(span, short, 1, 0, 0), lanes, first, size, seed, outbox)
         elif span == 16:
-            sample_bundle(chain, Layout(16, short, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(16, short, 0, 0, 0), lanes, first, size, seed, outbox)
         elif span == 32:
-            sample_bundle(chain, Layout(32, short, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(32, short, 0, 0, 0), lanes, first, size, seed, outbox)
         elif span == 64:
-            sample_bundle(chain, Layout(64, short, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(64, short, 0, 0, 0), lanes, first, size, seed, outbox)
         elif span == 112:
-            sample_bundle(chain, Layout(112, short, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(112, short, 0, 0, 0), lanes, first, size, seed, outbox)
         else:
-            sample_bundle(chain, Layout(span, short, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(span, short, 0, 0, 0), lanes, first, size, seed, outbox)
         first += size
 
 
 cdef inline void apply_moves(const Chain* chain, const Move* move, const Move* end) noexcept nogil:
     cdef Integers counts = chain.counts
     cdef Py_ssize_t stride = chain.stride
-    while move < end and chain.rows.entries != NULL:
-        if move + 8 < end:
-            prefetch(entries_of(&chain.rows, move[8].word))
-        move_entry(&chain.rows, move.word, move.old, move.new)
-        move += 1
+    cdef Rows rows = chain.rows
     while move < end:
-        add(counts, move.word * stride + move.old, -1)
-        add(counts, move.word * stride + move.new, 1)
+        if is_dense(&rows, move.word):
+            add(counts, move.word * stride + move.old, -1)
+            add(counts, move.word * stride + move.new, 1)
+        else:
+            if move + 8 < end:
+                prefetch(entries_of(&rows, move[8].word))
+            move_entry(&rows, move.word, move.old, move.new)
         move += 1
 
 
@@ -216,7 +228,9 @@ cdef class Sweeper:
         self.ends = Scratch(self.n_parts, 2 * self.n_parts)
         self.total_changes = Scratch(self.n_parts, state.chain.prior.span)
         self.log_likelihoods = log_likelihoods
-        self.n_lanes = LANES or (16 if state.chain.prior.span <= 128 else 8)
+        # More lanes hide more latency, until they outgrow the first cache.
+        span = state.chain.prior.span
+        self.n_lanes = MAX_LANES if span <= 128 else 8 if span <= 512 else 4
 
     def run(self):
         cdef Scratch scratch = Scratch(1, self.n_lanes * size_of_lane(self.state.chain.prior.span))
@@ -271,6 +285,3 @@ cdef class Sweeper:
                 changes = <int32_t*>self.total_changes.row(part)
                 for k from 0 <= k < chain.prior.span by WIDTH:
                     store_int(chain.totals + k, load_int(chain.totals + k) + load_int(changes + k))
-
-import os
-LANES = int(os.environ.get("LANES", 0))

@@ -9,6 +9,7 @@ cdef struct Layout:
     Py_ssize_t group  # vectors per running sum; 0 for sparse rows
     bint wide
     bint seeded  # whether there are pseudo-counts
+    bint mixed  # whether some words have sparse rows
 
 
 cdef struct Token:
@@ -18,8 +19,9 @@ cdef struct Token:
     float eta
     float factor  # the old topic's, without this token
     float target
+    bint sparse
     Py_ssize_t n_entries  # of a sparse row
-    double factor_total  # kept for sparse rows only
+    double factor_total  # kept only if some rows are sparse
 
 
 cdef inline float* prefixes_of(float* lane, Py_ssize_t span) noexcept nogil:
@@ -62,7 +64,7 @@ cdef inline float word_weight(
 cdef inline void set_factor(
     Layout layout, float* lane, Token* token, Py_ssize_t k, float factor
 ) noexcept nogil:
-    if layout.group == 0:
+    if layout.mixed:
         token.factor_total += <double>factor - lane[FACTOR * layout.span + k]
     lane[FACTOR * layout.span + k] = factor
 
@@ -238,7 +240,7 @@ cdef inline Py_ssize_t place(Layout layout, float* lane, Token* token) noexcept 
         if layout.group == 0:
             entry = entry_for(span, lane, token, old)
     if layout.group:
-        lane[FACTOR * span + old] = token.factor
+        set_factor(layout, lane, token, old, token.factor)
         add(Integers(entries, layout.wide), old, -1)
         add(Integers(entries, layout.wide), new, 1)
     else:
