@@ -64,8 +64,8 @@ def average(sampler: Sampler, n_sweeps: int) -> Estimate:
         sampler.sweep(size)
         lasting &= _fitted_to(chain.sizes, n_slots) > 0
         if step in sampled:
-            if counts.shape != chain.counts.shape:
-                counts = np.pad(counts, ((0, 0), (0, chain.counts.shape[1] - counts.shape[1])))
+            if len(counts.T) != len(chain.totals):
+                counts = np.pad(counts, ((0, 0), (0, len(chain.totals) - len(counts.T))))
             prior = replace(sampler.proportions.document_prior(), active=True)
             chain.add_expected_counts(prior, sampler.word_prior, counts)
             sizes += _fitted_to(chain.sizes, n_slots)

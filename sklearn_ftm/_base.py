@@ -5,11 +5,10 @@ from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import joblib
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
@@ -39,7 +38,7 @@ from ._validation import (
 from ._word_prior import WordPrior, spread_eta
 
 Model = TypeVar("Model", bound="BaseTopicModel")
-Counts = ArrayLike | sparse.sparray | sparse.spmatrix
+Counts: TypeAlias = Any  # an array, a sparse matrix or a data frame
 
 _AVERAGED_SHARE = 0.4
 _START_ALPHA = 10.0  # summed over the topics
@@ -71,6 +70,7 @@ class BaseTopicModel(
     verbose: int
 
     _has_given_topics = False
+    _saved: tuple[Sampler, np.ndarray] | None = None  # the chain, and the slots last reported
 
     @property
     @abstractmethod
@@ -199,7 +199,7 @@ class BaseTopicModel(
             self._store(max(results, key=lambda result: result.estimate.log_likelihood))
 
     def _resume(self, X: sparse.csr_array) -> None:
-        if getattr(self, "_saved", None) is None:
+        if self._saved is None:
             raise ValueError(
                 "warm_start=True, but there is no saved chain. Only a fit with warm_start=True "
                 "keeps one; partial_fit and save do not."
@@ -257,7 +257,9 @@ class BaseTopicModel(
         prior = check_prior("topic_word_prior", self.topic_word_prior, *shapes)
         return prior * np.ones(self.n_features_in_)
 
-    def _word_prior(self, vocabulary: np.ndarray, start: ArrayLike = _START_ETA) -> WordPrior:
+    def _word_prior(
+        self, vocabulary: np.ndarray, start: np.ndarray | float = _START_ETA
+    ) -> WordPrior:
         if is_learned(self.topic_word_prior):
             eta = np.atleast_2d(start * np.ones(self.n_features_in_)).min(axis=0)
             return WordPrior(eta[vocabulary].astype(np.float32), learned=True)

@@ -1,6 +1,5 @@
 """The tokens' topics and their counts: the state that every model shares."""
 
-import os
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from ._threads import WORK_PER_CALL, Threads, work
 from ._validation import check_fit_memory
 from ._word_prior import WordPrior
 
-MAX_DENSE_TOPICS = int(os.environ.get("MD", 256))
+MAX_DENSE_TOPICS = 256
 _TOKENS_PER_TASK = 2**17
 
 
@@ -76,7 +75,7 @@ class Chain:
 
     def scatter(self, n_topics: int, seed: int) -> None:
         """Deal the tokens of a new chain at random to `n_topics` slots."""
-        self.reassign(np.array([0]), np.array([n_topics]), 1, seed)
+        self.reassign(np.array([0]), np.array([n_topics]), seed)
 
     def count_company(self, seeds: np.ndarray) -> np.ndarray:
         """For words x topics weights of seed words, sum the documents by their density of each."""
@@ -96,11 +95,9 @@ class Chain:
             self.counts[:, :-extra] = narrow
             self.totals = np.pad(self.totals, (0, extra))
 
-    def reassign(
-        self, first_child: np.ndarray, n_children: np.ndarray, piece: int = 1, seed: int = 0
-    ) -> None:
-        """Deal slot k's tokens to n_children[k] slots from first_child[k], `piece` at a time."""
-        _scalar.reassign(self.corpus.offsets, self.topics, first_child, n_children, piece, seed)
+    def reassign(self, first_child: np.ndarray, n_children: np.ndarray, seed: int = 0) -> None:
+        """Deal slot k's tokens to n_children[k] slots from first_child[k], at random."""
+        _scalar.reassign(self.topics, first_child, n_children, seed)
         self.recount(int((first_child + n_children).max()))
 
     def sweep(

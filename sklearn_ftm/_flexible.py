@@ -9,6 +9,7 @@ import numpy as np
 
 from ._base import Counts
 from ._dirichlet import draw_concentration
+from ._docstrings import SEEDED_WORD_PRIOR, SHARED_ATTRIBUTES, SHARED_PARAMETERS
 from ._document_prior import DocumentPrior, Kind
 from ._parametric import ParametricTopicModel
 from ._sampler import Parameters, Sampler
@@ -45,6 +46,50 @@ class FlexibleProportions:
 
 
 class FlexibleLDA(ParametricTopicModel):
+    __doc__ = f"""LDA with a flexible Dirichlet prior, which also clusters the documents.
+
+    A document draws a cluster from `p`. Its proportions are then Dirichlet, with `tau` added to
+    the `alpha` of that cluster's topic.
+
+    Parameters
+    ----------
+    n_components : int, default=10
+        The number of topics.
+    alpha : "auto", float or array-like of shape (n_components,), default="auto"
+        The Dirichlet prior on topic proportions: the value per topic, not the sum. "auto" learns
+        one value per topic.
+    tau : "auto", "per_topic", float or array-like of shape (n_components,), default="auto"
+        How strongly a cluster favours its topic; 0 is LDA. "auto" learns one value, and
+        "per_topic" one for each topic.
+    p : "auto" or array-like of shape (n_components,), default="auto"
+        The clusters' probabilities.
+    {SEEDED_WORD_PRIOR}
+    {SHARED_PARAMETERS.format(max_iter=400)}
+
+    Attributes
+    ----------
+    alpha_ : ndarray of shape (n_components,)
+        Alpha, as given or its posterior mean.
+    tau_ : float or ndarray of shape (n_components,)
+        Tau, likewise.
+    p_ : ndarray of shape (n_components,)
+        The clusters' probabilities, likewise.
+    {SHARED_ATTRIBUTES}
+
+    References
+    ----------
+    Ascari and Giampino, "A flexible topic model".
+
+    Examples
+    --------
+    >>> from sklearn.metrics import adjusted_rand_score
+    >>> from sklearn_ftm.datasets import make_flexible_corpus
+    >>> X, truth = make_flexible_corpus(n_components=3, random_state=0)
+    >>> clusters = FlexibleLDA(3, random_state=0).fit(X).predict(X)
+    >>> adjusted_rand_score(truth.clusters, clusters) > 0.9
+    True
+    """
+
     _parameter_constraints = {
         **ParametricTopicModel._parameter_constraints,
         "tau": [

@@ -11,6 +11,7 @@ from scipy.special import digamma
 from ._base import Counts
 from ._chain import Chain
 from ._dirichlet import draw_concentration
+from ._docstrings import SHARED_ATTRIBUTES, SHARED_PARAMETERS, TOPIC_SEARCH, WORD_PRIOR
 from ._document_prior import DocumentPrior, Kind
 from ._engine import _scalar
 from ._nonparametric import MAX_SLOTS, NonparametricTopicModel, add_topics
@@ -20,7 +21,7 @@ from ._variates import slice_sample
 
 _MAX_CANDIDATES = 8 * MAX_SLOTS
 _RATES = {"given": 0.0, "modelled": np.log(2)}
-PHI = 0.3
+_START_PHI = 0.3
 
 
 @dataclass
@@ -102,11 +103,55 @@ def _simulate(
     chain: Chain, pi: np.ndarray, phi: np.ndarray, first: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     mass = np.zeros(len(chain.rates), np.float32)
-    seed = rng.integers(2**63)
+    seed = int(rng.integers(2**63))
     return _scalar.unused_columns(pi, phi, first, chain.rates, chain.n_documents, seed, mass), mass
 
 
 class FocusedTopicModel(NonparametricTopicModel):
+    __doc__ = f"""The focused topic model, which learns its number of topics.
+
+    It separates how often a topic occurs (pi) from how much of a document it takes where it does
+    (phi). An Indian buffet process chooses each document's topics, and their proportions are
+    Dirichlet(phi).
+
+    Parameters
+    ----------
+    alpha : "auto" or float, default="auto"
+        The Indian buffet's parameter: the prior's mean number of topics in a document.
+    gamma : "auto" or float, default="auto"
+        The shape of the gamma prior on phi. The larger it is, the more evenly a document is
+        shared among its topics.
+    document_length : "given" or "modelled", default="given"
+        "given" conditions on each document's length, as LDA does. "modelled" is the paper's
+        form, in which a longer document has more topics.
+    {TOPIC_SEARCH}
+    {WORD_PRIOR}
+    {SHARED_PARAMETERS.format(max_iter=300)}
+
+    Attributes
+    ----------
+    alpha_ : float
+        Alpha, as given or its posterior mean.
+    gamma_ : float
+        Gamma, likewise.
+    topic_presence_ : ndarray of shape (n_components_,)
+        The probability that each topic is present in a document (pi).
+    topic_weight_ : ndarray of shape (n_components_,)
+        Each topic's weight where it is present (phi).
+    {SHARED_ATTRIBUTES}
+
+    References
+    ----------
+    Williamson, Wang, Heller and Blei, "Focused topic models".
+
+    Examples
+    --------
+    >>> from sklearn_ftm.datasets import make_focused_corpus
+    >>> X, truth = make_focused_corpus(n_components=4, random_state=0)
+    >>> FocusedTopicModel(random_state=0).fit(X).n_components_
+    4
+    """
+
     _parameter_constraints = {
         **NonparametricTopicModel._parameter_constraints,
         "document_length": [StrOptions(set(_RATES))],
@@ -126,7 +171,7 @@ class FocusedTopicModel(NonparametricTopicModel):
         init_components: int = 50,
         min_topic_gain: float = 5e-4,
         topic_word_prior: Any = "auto",
-        max_iter: int = 400,
+        max_iter: int = 300,
         n_init: int = 1,
         warm_start: bool = False,
         n_jobs: int | None = None,
@@ -147,7 +192,7 @@ class FocusedTopicModel(NonparametricTopicModel):
         self.verbose = verbose
 
     def _make_proportions(self, shapes: np.ndarray) -> FocusedProportions:
-        pi = np.minimum(shapes / PHI, 0.9)
+        pi = np.minimum(shapes / _START_PHI, 0.9)
         return FocusedProportions(1.0, 1.0, pi, shapes / pi)
 
     def _given_priors(self) -> dict[str, Any]:

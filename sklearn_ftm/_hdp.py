@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import digamma
 
 from ._dirichlet import draw_concentration
+from ._docstrings import SHARED_ATTRIBUTES, SHARED_PARAMETERS, TOPIC_SEARCH, WORD_PRIOR
 from ._document_prior import DocumentPrior
 from ._nonparametric import MAX_SLOTS, NonparametricTopicModel, add_topics
 from ._sampler import Parameters, Sampler
@@ -39,7 +40,9 @@ class HierarchicalProportions:
             self.alpha = float(draw_concentration(n_tables, sums.exposure[0], rng))
         if "gamma" not in self.fixed:
             exposure = draw_rates(np.array([n_tables]), self.gamma, rng)[0]
-            self.gamma = float(draw_concentration(np.count_nonzero(sums.tables), exposure, rng))
+            self.gamma = float(
+                draw_concentration(int(np.count_nonzero(sums.tables)), exposure, rng)
+            )
         shares = rng.standard_gamma(np.append(sums.tables, self.gamma))
         shares /= shares.sum()
         # A topic with this weight expects half a table in the corpus.
@@ -65,6 +68,40 @@ class HierarchicalProportions:
 
 
 class HierarchicalDirichletProcess(NonparametricTopicModel):
+    __doc__ = f"""The hierarchical Dirichlet process: LDA that learns its number of topics.
+
+    Parameters
+    ----------
+    alpha : "auto" or float, default="auto"
+        The documents' concentration. The larger it is, the more topics a document mixes.
+    gamma : "auto" or float, default="auto"
+        The corpus's concentration. The larger it is, the more readily new topics appear.
+    {TOPIC_SEARCH}
+    {WORD_PRIOR}
+    {SHARED_PARAMETERS.format(max_iter=300)}
+
+    Attributes
+    ----------
+    alpha_ : float
+        Alpha, as given or its posterior mean.
+    gamma_ : float
+        Gamma, likewise.
+    topic_weight_ : ndarray of shape (n_components_,)
+        Each topic's weight in the corpus (beta). The rest of 1 belongs to unreported topics.
+    {SHARED_ATTRIBUTES}
+
+    References
+    ----------
+    Teh, Jordan, Beal and Blei, "Hierarchical Dirichlet processes", 2006.
+
+    Examples
+    --------
+    >>> from sklearn_ftm.datasets import make_lda_corpus
+    >>> X, truth = make_lda_corpus(n_components=4, random_state=0)
+    >>> HierarchicalDirichletProcess(random_state=0).fit(X).n_components_
+    4
+    """
+
     alpha_: float
     gamma_: float
     topic_weight_: np.ndarray
@@ -77,7 +114,7 @@ class HierarchicalDirichletProcess(NonparametricTopicModel):
         init_components: int = 50,
         min_topic_gain: float = 5e-4,
         topic_word_prior: Any = "auto",
-        max_iter: int = 400,
+        max_iter: int = 300,
         n_init: int = 1,
         warm_start: bool = False,
         n_jobs: int | None = None,

@@ -5,11 +5,42 @@ from typing import Any
 import numpy as np
 
 from ._dirichlet import DirichletProportions
+from ._docstrings import SEEDED_WORD_PRIOR, SHARED_ATTRIBUTES, SHARED_PARAMETERS
 from ._document_prior import DocumentPrior
 from ._parametric import ParametricTopicModel
 
 
 class GibbsLDA(ParametricTopicModel):
+    __doc__ = f"""Latent Dirichlet allocation, by collapsed Gibbs sampling.
+
+    Parameters
+    ----------
+    n_components : int, default=10
+        The number of topics.
+    alpha : "auto", float or array-like of shape (n_components,), default="auto"
+        The Dirichlet prior on topic proportions: the value per topic, not the sum. "auto" learns
+        one value per topic.
+    {SEEDED_WORD_PRIOR}
+    {SHARED_PARAMETERS.format(max_iter=400)}
+
+    Attributes
+    ----------
+    alpha_ : ndarray of shape (n_components,)
+        Alpha, as given or its posterior mean.
+    {SHARED_ATTRIBUTES}
+
+    References
+    ----------
+    Griffiths and Steyvers, "Finding scientific topics", 2004.
+
+    Examples
+    --------
+    >>> from sklearn_ftm.datasets import make_lda_corpus
+    >>> X, truth = make_lda_corpus(n_components=5, random_state=0)
+    >>> GibbsLDA(5, random_state=0).fit_transform(X).shape
+    (500, 5)
+    """
+
     alpha_: np.ndarray
 
     def __init__(

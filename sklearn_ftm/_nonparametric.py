@@ -19,7 +19,7 @@ from ._search import MAX_SLOTS
 from ._sklearn import Interval
 from ._validation import AUTO, POSITIVE, is_learned
 
-SEARCH_SHARE = 0.7
+_SEARCH_SHARE = 0.8  # of the sweeps before the averaging
 _LEAST_PRICE = 10.0
 _LEAST_PRICE_IN_STREAM = 30.0  # every batch is another chance for noise, and no topic is undone
 _FEWEST_TOKENS = 25
@@ -70,7 +70,7 @@ class NonparametricTopicModel(BaseTopicModel):
         n_tokens = np.sqrt(float(sampler.chain.n_tokens) * sampler.chain.sizes.sum())
         least = _LEAST_PRICE_IN_STREAM if sampler.chain.n_past_topics else _LEAST_PRICE
         price = max(least, self.min_topic_gain * n_tokens)
-        _search.find_topics(sampler, int(n_sweeps * SEARCH_SHARE), price)
+        _search.find_topics(sampler, int(n_sweeps * _SEARCH_SHARE), price)
 
     def _select_topics(self, estimate: Estimate) -> np.ndarray:
         n_tokens = estimate.sizes.sum()

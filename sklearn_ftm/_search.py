@@ -15,7 +15,7 @@ from ._engine import _scalar
 from ._sampler import Sampler, strides
 
 MAX_SLOTS = 4096
-_CYCLE_SWEEPS = 32
+_CYCLE_SWEEPS = 28
 _FEWEST_AFTER_SPLIT = 100
 _FEWEST_TOKENS = 10  # per child of a split
 
@@ -68,7 +68,7 @@ def split(sampler: Sampler, n_topics: int, least: int) -> None:
     if n_children.sum() > MAX_SLOTS:
         return
     alpha = sampler.proportions.document_prior().base
-    sampler.chain.reassign(np.cumsum(n_children) - n_children, n_children, 1, sampler.seed())
+    sampler.chain.reassign(np.cumsum(n_children) - n_children, n_children, sampler.seed())
     sampler.proportions = DirichletProportions(np.repeat(alpha / n_children, n_children))
 
 

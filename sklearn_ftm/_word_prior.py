@@ -43,7 +43,7 @@ class WordPrior:
         self, counts: np.ndarray, totals: np.ndarray, rng: np.random.Generator, threads: Threads
     ) -> None:
         """One Gibbs step for eta_w ~ Exponential(rate), rate ~ Gamma(1, 0.01)."""
-        seed = rng.integers(2**63)
+        seed = int(rng.integers(2**63))
         bounds = [*range(0, len(counts), _WORDS_PER_TASK), len(counts)]
         tables = threads.map(
             lambda words: _scalar.word_tables(counts, self.eta, *words, seed), [*pairwise(bounds)]

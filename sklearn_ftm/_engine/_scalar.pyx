@@ -3,7 +3,7 @@
 from libc.math cimport log, log1p
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from .common cimport Integers, add, get, integers, next_uniform, substream, topic_t
+from .common cimport Integers, add, get, integers, next_half, next_uniform, substream, topic_t
 
 import numpy as np
 
@@ -75,21 +75,14 @@ def count_tokens(token_words, const topic_t[::1] topics, out, int32_t[::1] total
 
 
 def reassign(
-    const int64_t[::1] offsets, topic_t[::1] topics, const int64_t[::1] first_child,
-    const int64_t[::1] n_children, Py_ssize_t piece, uint64_t seed,
+    topic_t[::1] topics, const int64_t[::1] first_child, const int64_t[::1] n_children,
+    uint64_t seed,
 ):
-    """Move topic k's tokens to one of its children, which is drawn anew for each piece of a text."""
-    cdef Py_ssize_t d, i, k, left = 0
-    cdef uint64_t key = 0
+    """Move each token of topic k to one of that topic's children, at random."""
+    cdef Py_ssize_t i
     with nogil:
-        for d in range(offsets.shape[0] - 1):
-            left = 0
-            for i in range(offsets[d], offsets[d + 1]):
-                if left == 0:
-                    key, left = substream(seed, i), piece
-                left -= 1
-                k = topics[i]
-                topics[i] = first_child[k] + ((substream(key, k) >> 32) * n_children[k] >> 32)
+        for i in range(topics.shape[0]):
+            topics[i] = first_child[topics[i]] + (next_half(&seed) * n_children[topics[i]] >> 32)
 
 
 cdef inline int later_tables(int n, double shape, uint64_t* stream) noexcept nogil:

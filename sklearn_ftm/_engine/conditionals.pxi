@@ -72,9 +72,8 @@ def add_conditionals(
                         continue
                     mass = splat(0)
                     for k from 0 <= k < span by WIDTH:
-                        weight = where(
-                            equal(load(numbers + k), splat(topic)), splat(own), load(word_weights + k)
-                        )
+                        weight = load(word_weights + k)
+                        weight = where(equal(load(numbers + k), splat(topic)), splat(own), weight)
                         store(weights + k, weight)
                         mass = mass + weight
                     target, scale = &out[word, 0], splat(n_repeats / total(mass))

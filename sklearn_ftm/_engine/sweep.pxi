@@ -35,11 +35,11 @@ cdef inline void add_document_totals(
     Outbox* outbox, const float* lane, Py_ssize_t span, float sign
 ) noexcept nogil:
     cdef int32_t* changes = outbox.total_changes
+    cdef vfloat counts
     cdef Py_ssize_t k
     for k from 0 <= k < span by WIDTH:
-        store_int(
-            changes + k, load_int(changes + k) + to_int(load(lane + COUNTS * span + k) * splat(sign))
-        )
+        counts = load(lane + COUNTS * span + k)
+        store_int(changes + k, load_int(changes + k) + to_int(counts * splat(sign)))
 
 
 cdef inline void sample_bundle(
@@ -164,7 +164,9 @@ cdef void sample_documents(
             sample_bundle(chain, Layout(span, 4, 0, 0, 1), lanes, first, size, seed, outbox)
         elif span > 128:
             if wide or seeded:
-                sample_bundle(chain, Layout(span, 4, wide, seeded, 0), lanes, first, size, seed, outbox)
+                sample_bundle(
+                    chain, Layout(span, 4, wide, seeded, 0), lanes, first, size, seed, outbox
+                )
             else:
                 sample_bundle(chain, Layout(span, 4, 0, 0, 0), lanes, first, size, seed, outbox)
         elif seeded:

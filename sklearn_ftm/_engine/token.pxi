@@ -69,7 +69,9 @@ cdef inline void set_factor(
     lane[FACTOR * layout.span + k] = factor
 
 
-cdef inline void remove(const Chain* chain, Layout layout, float* lane, Token* token) noexcept nogil:
+cdef inline void remove(
+    const Chain* chain, Layout layout, float* lane, Token* token
+) noexcept nogil:
     cdef Py_ssize_t span = layout.span, old = chain.topics[token.position]
     cdef Py_ssize_t word = get(chain.words, token.position)
     cdef bint repeated = word == token.word

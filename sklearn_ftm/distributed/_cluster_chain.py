@@ -71,16 +71,13 @@ class ClusterChain(Chain):
             summary = self._set_table(self._graph.task(_tasks.widen, self._table, extra=extra))
             [(self.totals, _)] = self._run([summary])
 
-    def reassign(
-        self, first_child: np.ndarray, n_children: np.ndarray, piece: int = 1, seed: int = 0
-    ) -> None:
+    def reassign(self, first_child: np.ndarray, n_children: np.ndarray, seed: int = 0) -> None:
         self._blocks = self._graph.map(
             _tasks.reassign,
             self._blocks,
             each={"seed": self._seeds(seed)},
             first_child=first_child,
             n_children=n_children,
-            piece=piece,
         )
         summary = self._set_table(self._graph.task(_tasks.new_table, *self._changes()))
         [(self.totals, _)] = self._run([summary])

@@ -86,11 +86,9 @@ def tokenise(X: sparse.csr_array, word_counts: np.ndarray, *, seed: int) -> Bloc
     return Block.of(Chain(corpus, Threads()), None)
 
 
-def reassign(
-    block: Block, *, first_child: np.ndarray, n_children: np.ndarray, piece: int, seed: int
-) -> Block:
+def reassign(block: Block, *, first_child: np.ndarray, n_children: np.ndarray, seed: int) -> Block:
     chain = block.copy_chain()
-    chain.reassign(first_child, n_children, piece, seed)
+    chain.reassign(first_child, n_children, seed)
     return Block.of(chain, Change.from_zero(Table(chain.counts, chain.totals)))
 
 
