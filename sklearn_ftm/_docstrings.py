@@ -2,10 +2,11 @@
 
 TOPIC_SEARCH = """init_components : int, default=50
         The number of topics at the start of the chain. The result hardly depends on it.
-    min_topic_gain : float, default=5e-4
+    min_topic_gain : "auto" or float, default="auto"
         The resolution: what a topic must add to the log evidence, per token of the corpus, to
         be kept apart in the warm-up. Real text supports ever finer topics, so raise this for
-        fewer and broader ones; 5e-3 gives dozens where the default gives hundreds."""
+        fewer and broader ones; 5e-3 gives dozens where the default gives hundreds. "auto" is 2e-4
+        up to 250,000 tokens, and grows with their square root to at most 1e-3."""
 
 SHARED_PARAMETERS = """max_iter : int, default={max_iter}
         The number of sweeps over the corpus. The topics are averaged over the last 40%.

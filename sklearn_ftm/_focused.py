@@ -21,7 +21,7 @@ from ._variates import slice_sample
 
 _MAX_CANDIDATES = 8 * MAX_SLOTS
 _RATES = {"given": 0.0, "modelled": np.log(2)}
-_START_PHI = 0.3
+_START_PHI = 1.0
 
 
 @dataclass
@@ -35,6 +35,7 @@ class FocusedProportions:
     rate: float = 0.0
     fixed: Collection[str] = ()
     threshold: float = 0.0
+    n_updates: int = 0
 
     def document_prior(self) -> DocumentPrior:
         active = self.pi > self.threshold
@@ -43,6 +44,17 @@ class FocusedProportions:
         )
 
     def update(self, sampler: Sampler) -> None:
+        chain, rng = sampler.chain, sampler.rng
+        # Phi and the documents' rates pin each other down, so a new chain needs many steps.
+        self.n_updates += 1
+        first_steps = 6 if chain.n_past_topics or chain.n_tokens < 5000 else 64
+        for _ in range(max(1, first_steps // self.n_updates)):
+            self._draw_parameters(sampler)
+        self.threshold = min(0.01, 0.5 / chain.n_documents)
+        new_pi, new_phi = self._draw_unused_topics(chain, rng)
+        self.pi, self.phi = add_topics(chain, (self.pi, new_pi), (self.phi, new_phi))
+
+    def _draw_parameters(self, sampler: Sampler) -> None:
         chain, rng = sampler.chain, sampler.rng
         used = chain.sizes > 0
         self.pi = self.pi * used
@@ -60,9 +72,6 @@ class FocusedProportions:
             self.gamma = slice_sample(
                 lambda gamma: gamma * slope - len(every_phi) * lgamma(gamma), self.gamma, rng
             )
-        self.threshold = min(0.01, 0.5 / chain.n_documents)
-        new_pi, new_phi = self._draw_unused_topics(chain, rng)
-        self.pi, self.phi = add_topics(chain, (self.pi, new_pi), (self.phi, new_phi))
 
     def _draw_hidden_topics(
         self, chain: Chain, rng: np.random.Generator
@@ -169,7 +178,7 @@ class FocusedTopicModel(NonparametricTopicModel):
         gamma: Any = "auto",
         document_length: str = "given",
         init_components: int = 50,
-        min_topic_gain: float = 5e-4,
+        min_topic_gain: Any = "auto",
         topic_word_prior: Any = "auto",
         max_iter: int = 300,
         n_init: int = 1,

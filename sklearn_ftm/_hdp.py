@@ -112,7 +112,7 @@ class HierarchicalDirichletProcess(NonparametricTopicModel):
         alpha: Any = "auto",
         gamma: Any = "auto",
         init_components: int = 50,
-        min_topic_gain: float = 5e-4,
+        min_topic_gain: Any = "auto",
         topic_word_prior: Any = "auto",
         max_iter: int = 300,
         n_init: int = 1,

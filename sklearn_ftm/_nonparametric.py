@@ -21,7 +21,6 @@ from ._validation import AUTO, POSITIVE, is_learned
 
 _SEARCH_SHARE = 0.8  # of the sweeps before the averaging
 _LEAST_PRICE = 10.0
-_LEAST_PRICE_IN_STREAM = 30.0  # every batch is another chance for noise, and no topic is undone
 _FEWEST_TOKENS = 25
 
 
@@ -49,13 +48,13 @@ class NonparametricTopicModel(BaseTopicModel):
         "alpha": [AUTO, POSITIVE],
         "gamma": [AUTO, POSITIVE],
         "init_components": [Interval(Integral, 1, MAX_SLOTS, closed="both")],
-        "min_topic_gain": [Interval(Real, 0, 1, closed="both")],
+        "min_topic_gain": [AUTO, Interval(Real, 0, 1, closed="both")],
     }
 
     alpha: Any
     gamma: Any
     init_components: int
-    min_topic_gain: float
+    min_topic_gain: Any
 
     @property
     def _n_start_topics(self) -> int:
@@ -65,16 +64,22 @@ class NonparametricTopicModel(BaseTopicModel):
         priors = {"alpha": self.alpha, "gamma": self.gamma}
         return {name: float(value) for name, value in priors.items() if not is_learned(value)}
 
+    def _price(self, n_tokens: float) -> float:
+        """What a topic must add to the log evidence."""
+        if is_learned(self.min_topic_gain):
+            # A fine topic costs time in proportion to the corpus, so large ones get coarser.
+            return n_tokens * np.clip(4e-7 * np.sqrt(n_tokens), 2e-4, 1e-3)
+        return n_tokens * self.min_topic_gain
+
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
         # In a stream the price grows slower than the past, so that one batch can still pay it.
         n_tokens = np.sqrt(float(sampler.chain.n_tokens) * sampler.chain.sizes.sum())
-        least = _LEAST_PRICE_IN_STREAM if sampler.chain.n_past_topics else _LEAST_PRICE
-        price = max(least, self.min_topic_gain * n_tokens)
+        price = max(_LEAST_PRICE, self._price(n_tokens))
         _search.find_topics(sampler, int(n_sweeps * _SEARCH_SHARE), price)
 
     def _select_topics(self, estimate: Estimate) -> np.ndarray:
         n_tokens = estimate.sizes.sum()
-        least = max(min(_FEWEST_TOKENS, n_tokens / 20), self.min_topic_gain * n_tokens / 2)
+        least = max(min(_FEWEST_TOKENS, n_tokens / 20), self._price(n_tokens) / 2)
         order = np.argsort(-estimate.sizes, kind="stable")
         keep = estimate.lasting[order] & (estimate.sizes[order] >= least)
         keep[0] = True

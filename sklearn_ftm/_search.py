@@ -16,7 +16,7 @@ from ._sampler import Sampler, strides
 
 MAX_SLOTS = 4096
 _CYCLE_SWEEPS = 28
-_FEWEST_AFTER_SPLIT = 100
+_FIRST_SPLIT = 100  # topics
 _FEWEST_TOKENS = 10  # per child of a split
 
 
@@ -34,17 +34,22 @@ def plant_seeds(sampler: Sampler, n_sweeps: int) -> None:
 
 def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
     """Search for the topics that each raise the log evidence by more than `price`."""
-    fewest = min(_FEWEST_AFTER_SPLIT, sampler.chain.n_tokens // 100)
+    chain, start = sampler.chain, len(sampler.log_likelihoods)
+    many = min(_FIRST_SPLIT, chain.n_tokens // 100)
     n_cycles = max(1, n_sweeps // _CYCLE_SWEEPS)
     for cycle in range(n_cycles):
-        length = (n_sweeps + cycle) // n_cycles
-        crowded = cycle == 0 and sampler.chain.n_topics >= fewest
-        if not (crowded or sampler.chain.n_past_topics):
-            split(sampler, fewest, least=2)
-        sampler.run(length - length // 4)
-        for size in strides(length // 4, sampler.stride):
+        if not chain.n_past_topics and (cycle or chain.n_topics < many):
+            split(sampler, many if cycle < 2 else 0, least=2)
+        end = start + n_sweeps * (cycle + 1) // n_cycles
+        sampler.run(n_sweeps // n_cycles * 2 // 3)
+        # A round of merges can at most halve the topics.
+        shrinking = True
+        while shrinking:
+            before = chain.n_topics
             merge(sampler, price)
-            sampler.run(size)
+            shrinking = chain.n_topics < 0.9 * before
+            sampler.run(min(2, end - len(sampler.log_likelihoods)))
+        sampler.run(end - len(sampler.log_likelihoods))
     while merge(sampler, price):
         pass
 
@@ -76,6 +81,8 @@ def merge(sampler: Sampler, price: float, fewest: int = 1) -> bool:
     """Merge disjoint pairs of topics, best first, and return whether there were any."""
     chain, alpha = sampler.chain, sampler.proportions.document_prior().base
     gains = merge_gains(sampler)
+    if chain.n_past_topics:
+        gains[:, _are_leftovers(sampler)] += chain.n_tokens
     parents = np.arange(chain.n_topics)
     free = chain.sizes > 0
     empty = np.flatnonzero(~free)
@@ -94,6 +101,17 @@ def merge(sampler: Sampler, price: float, fewest: int = 1) -> bool:
     chain.reassign(labels, np.ones_like(labels))
     sampler.proportions = DirichletProportions(np.bincount(labels, alpha))
     return True
+
+
+def _are_leftovers(sampler: Sampler) -> np.ndarray:
+    """Which small topics are spread over their documents more thinly than the average.
+
+    A batch has too few sweeps to drain the topics that were tried on it in vain. What remains
+    of them mixes several others, so that no single merge accounts for it.
+    """
+    sizes = sampler.chain.sizes
+    tables = sampler.resample_documents(sampler.proportions.document_prior()).tables
+    return (sizes < 0.05 * sampler.chain.n_tokens) & (sizes < tables * sizes.sum() / tables.sum())
 
 
 def merge_gains(sampler: Sampler) -> np.ndarray:

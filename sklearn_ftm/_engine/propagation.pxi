@@ -220,7 +220,9 @@ cdef void solve(const Prior* prior, const Document* document, float largest_boos
     # Run to convergence, these updates lock onto one explanation of a short document. So they
     # go only as far as its length can support.
     cdef double passes = 2 + 0.5 * sqrt(document.length) + document.length / 500
-    cdef Py_ssize_t n_passes = <int>min(passes + 2.3 * (not plain), 200) * (document.n_words > 0)
+    if not plain:  # damped passes are shorter, but many topics lock sooner
+        passes += min(2.3, 10 / sqrt(prior.n_topics))
+    cdef Py_ssize_t n_passes = <int>min(passes, 200) * (document.n_words > 0)
     for i in range(prior.kind == PRESENCE, 1 if plain else 2):
         memset(document.states[i].shares, 0, document.n_words * span * sizeof(float))
         memset(document.states[i].counts, 0, span * sizeof(float))
