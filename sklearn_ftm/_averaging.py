@@ -8,7 +8,7 @@ from ._chain import DocumentStatistics
 from ._progress import no_report
 from ._sampler import Parameters, Sampler, strides
 
-_MAX_SAMPLES = 20
+_MAX_SAMPLES = 10
 
 
 @dataclass

@@ -225,7 +225,7 @@ class BaseTopicModel(
         counts = (self.components_ - self.topic_word_prior_.astype(np.float32)).T
         past = Past(counts[corpus.vocabulary].clip(0), self._statistics, self.n_documents_)
         alpha = self._fitted_prior().mean_shapes
-        n_new = 0 if self._has_given_topics else _NEW_TOPICS + len(alpha) // 16
+        n_new = 0 if self._has_given_topics else _NEW_TOPICS + len(alpha) // 4
         alpha = np.append(alpha, np.full(n_new, alpha.mean()))
         word_prior = self._word_prior(corpus.vocabulary, self.topic_word_prior_)
         n_sweeps = max(1, self.max_iter // 10)

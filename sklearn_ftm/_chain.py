@@ -65,6 +65,7 @@ class Chain:
         self.n_topics = n_topics
         shape = len(self.corpus.vocabulary), padded(n_topics)
         check_fit_memory(0, *shape)
+        vars(self).pop("counts", None)  # or two tables would be held at once
         self.counts = _aligned_zeros(shape, self._count_type(self.corpus))
         self.totals = np.zeros(shape[1], np.int32)
         _scalar.count_tokens(self.corpus.words, self.topics, self.counts, self.totals)

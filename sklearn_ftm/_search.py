@@ -58,7 +58,7 @@ def refine_topics(sampler: Sampler, n_sweeps: int) -> None:
     """Leave a local optimum at the same number of topics: add more, then merge the closest."""
     n_topics = sampler.chain.n_topics
     end = len(sampler.log_likelihoods) + n_sweeps
-    split(sampler, max(30, n_topics + n_topics // 2), least=1)
+    split(sampler, max(30, n_topics + n_topics // 4), least=1)
     sampler.run(n_sweeps * 3 // 4)
     while (excess := sampler.chain.n_topics - n_topics) > 0:
         merge(sampler, np.inf, n_topics + excess // 3)
@@ -68,7 +68,8 @@ def refine_topics(sampler: Sampler, n_sweeps: int) -> None:
 def split(sampler: Sampler, n_topics: int, least: int) -> None:
     """Deal each topic at random to `least` or more children, about `n_topics` in all."""
     sizes = sampler.chain.sizes
-    n_children = np.maximum(np.round(sizes / sizes.sum() * n_topics), least).astype(np.int64)
+    bounds = np.round(np.cumsum(sizes) / sizes.sum() * n_topics).astype(np.int64)
+    n_children = np.maximum(np.diff(bounds, prepend=0), least)
     n_children = np.minimum(n_children, sizes // _FEWEST_TOKENS).clip(1)
     if n_children.sum() > MAX_SLOTS:
         return

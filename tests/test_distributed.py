@@ -78,7 +78,7 @@ def client():
 def test_as_good_as_one_process(client, make_model, monkeypatch):
     monkeypatch.setattr("sklearn_ftm.distributed._cluster_chain._SAMPLED_RATES", 100)
     # With no topic to spare, an LDA sometimes settles with two planted topics in one.
-    model = make_model(8, max_iter=64)
+    model = make_model(8, max_iter=120)
     alone = clone(model).fit(X)
     assert distributed.fit(model, split(X), client) is model
     assert model.n_components_ == getattr(model, "n_components", N_TOPICS)
@@ -89,7 +89,7 @@ def test_as_good_as_one_process(client, make_model, monkeypatch):
     assert model.log_likelihood_trace_[-1] == pytest.approx(alone.log_likelihood_trace_[-1], 0.02)
     # It is an ordinary estimator.
     assert vars(model).keys() == vars(alone).keys()
-    assert (model.n_iter_, model.n_documents_) == (64, 800)
+    assert (model.n_iter_, model.n_documents_) == (120, 800)
     assert_array_equal(model.word_counts_, alone.word_counts_)
     assert pickle.loads(pickle.dumps(model)).partial_fit(HELD_OUT).n_documents_ == 1000
 

@@ -29,6 +29,14 @@ def test_planted_topics_are_found_from_any_start(n_topics, start, generator, mod
     assert affinity(model, truth.components).max(axis=1).min() > 0.9
 
 
+def test_presence_and_weight_are_recovered():
+    X, truth = make_focused_corpus(1000, 1000, 8, 100, gamma=5, random_state=1)
+    model = FocusedTopicModel(random_state=0).fit(X)
+    match = affinity(model, truth.components).argmax(axis=1)
+    assert model.topic_presence_[match] == pytest.approx(truth.presence.mean(axis=0), abs=0.03)
+    assert model.topic_weight_[match] == pytest.approx(truth.topic_weight, rel=0.3)
+
+
 def test_rare_topic_that_dominates_its_documents():
     presence, weight = [0.5] * 6 + [0.01], [1.0] * 6 + [50.0]
     X, truth = make_focused_corpus(

@@ -54,6 +54,12 @@ def _add_model(command: ArgumentParser) -> None:
     add = command.add_argument_group("model").add_argument
     add("--model", choices=_commands.MODELS, help="default: focused, or lda with --topics")
     add("--topics", type=_count, metavar="N", help="for lda and flexible; the others learn it")
+    add(
+        "--min-gain",
+        type=float,
+        metavar="X",
+        help="without --topics: lower it for more and finer topics (default: 0.003)",
+    )
     add("--sweeps", type=_count, metavar="N", help="passes over the corpus (default: the model's)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
 

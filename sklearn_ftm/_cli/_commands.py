@@ -37,6 +37,8 @@ WORD = r"\b(?!(?<=['\u2019])(?:ll|re|ve)\b)[^\W\d_]\w+\b(?!['\u2019]t\b)"
 
 _MODEL, _TOPICS, _DOCUMENTS, _REPORT = "model.npz", "topics.csv", "documents.csv", "report.html"
 _DEMO_TOPICS = 12
+# The library's default predicts best, but gives more topics than a person can read.
+_READABLE_GAIN = 3e-3
 # Up to this many documents: the fewest that a word must be in, and the largest share.
 _WORD_LIMITS = {9: (1, 1.0), 99: (2, 0.9), 1999: (2, 0.5), np.inf: (5, 0.5)}
 
@@ -48,7 +50,7 @@ def demo(options: Namespace) -> None:
     )
     X = vectorizer.fit_transform(texts)
     print(f"{len(texts):,} docstrings from SciPy and scikit-learn, {X.sum():,} tokens")
-    focused = FocusedTopicModel(max_iter=300, random_state=0)
+    focused = FocusedTopicModel(min_topic_gain=_READABLE_GAIN, random_state=0)
     flexible = FlexibleLDA(_DEMO_TOPICS, max_iter=300, random_state=0)
     for model, verb in (focused, "found"), (flexible, "was asked for"):
         shares = _shares(X, model.fit_transform(X))
@@ -112,6 +114,11 @@ def _make_model(options: Namespace) -> BaseTopicModel:
         if "n_components" not in model.get_params():
             raise ValueError(f"--model {name} learns the number of topics: leave --topics out.")
         model.set_params(n_components=options.topics)
+    if "min_topic_gain" in model.get_params():
+        gain = _READABLE_GAIN if options.min_gain is None else options.min_gain
+        model.set_params(min_topic_gain=gain)
+    elif options.min_gain is not None:
+        raise ValueError(f"--model {name} is told the number of topics: leave --min-gain out.")
     if options.sweeps:
         model.set_params(max_iter=options.sweeps)
     model._validate_params()

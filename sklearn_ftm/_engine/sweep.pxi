@@ -31,6 +31,15 @@ cdef inline Py_ssize_t owner_of(Py_ssize_t word, Py_ssize_t n_owners) noexcept n
     return <uint64_t><uint32_t>((word >> 3) * 0x9e3779b9U) * n_owners >> 32
 
 
+cdef inline void post(const Move* move, const Move* last, Outbox* outbox) noexcept nogil:
+    cdef Move** end
+    while move < last:
+        end = outbox.ends + owner_of(move.word, outbox.n_owners)
+        end[0][0] = move[0]
+        end[0] += 1
+        move += 1
+
+
 cdef inline void add_document_totals(
     Outbox* outbox, const float* lane, Py_ssize_t span, float sign
 ) noexcept nogil:
@@ -67,8 +76,8 @@ cdef inline void sample_bundle(
     cdef float* lane
     cdef float* prefixes
     cdef Token* token
-    cdef Move** ends = outbox.ends
-    cdef Move** end
+    cdef Move[MAX_LANES] moves
+    cdef Move* moved = &moves[0] if n_owners > 1 else outbox.ends[0]
     for j in range(MAX_LANES):
         masses[j] = normalisers[j] = 1
         low[j] = high[j] = 0
@@ -135,9 +144,11 @@ cdef inline void sample_bundle(
             else:
                 new = place(layout, lane, token)
             chain.topics[k], token.position = new, k + 1
-            end = ends + owner_of(word, n_owners)
-            end[0][0] = Move(word, old, new)
-            end[0] += old != new
+            moved[0] = Move(word, old, new)
+            moved += old != new
+        if n_owners > 1:  # one owner's moves are written in place
+            post(moves, moved, outbox)
+            moved = moves
         for j from 0 <= j < n_active by WIDTH:
             store_int(
                 logs + j, to_int(vlog(load(masses + j) / load(normalisers + j)) * splat(LOG_SCALE))
@@ -149,6 +160,8 @@ cdef inline void sample_bundle(
             n_active -= 1
             add_document_totals(outbox, lanes + n_active * lane_size, span, 1)
     outbox.log_likelihood += log_likelihood
+    if n_owners == 1:
+        outbox.ends[0] = moved
 
 
 cdef void sample_documents(
