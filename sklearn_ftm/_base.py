@@ -93,6 +93,10 @@ class BaseTopicModel(
     def _select_topics(self, estimate: Estimate) -> np.ndarray:
         """The slots to report, in order."""
 
+    def _has_fixed_order(self) -> bool:
+        """Whether a prior tells the topics apart."""
+        return False
+
     def _check_same_topics(self) -> None:
         """Raise if the parameters rule out continuing from the fitted topics."""
 
@@ -170,7 +174,7 @@ class BaseTopicModel(
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X)
-        self._validate_params()
+        self._validate_params()  # scikit-learn skips this once fitted
         self._check_same_topics()
         X = self._check_counts(X)
         if X.data.any():
@@ -208,6 +212,11 @@ class BaseTopicModel(
         if fingerprint(X) != self._fingerprint:
             raise ValueError("A warm start needs the same X as the last fit. Try partial_fit.")
         sampler, slots = copy.deepcopy(self._saved)
+        if self._has_fixed_order() and np.any(slots != np.arange(len(slots))):
+            raise ValueError(
+                "A warm start cannot add a per-topic prior, since the saved chain has its topics "
+                "in another order. Fit again with warm_start=False."
+            )
         if not (sampler.word_prior.learned and is_learned(self.topic_word_prior)):
             sampler.word_prior = self._word_prior(sampler.chain.corpus.vocabulary)
         with (
@@ -248,7 +257,7 @@ class BaseTopicModel(
         sampler.proportions.update(sampler)
         sampler.run(burn_in_end - len(sampler.log_likelihoods))
         estimate = average(sampler, n_averaged)
-        return Result.of(sampler, estimate, keep_chain=self.warm_start)
+        return Result.of(sampler, estimate, self.warm_start and not sampler.chain.n_past_topics)
 
     def _given_word_prior(self) -> np.ndarray:
         shapes: list[tuple[int, ...]] = [(self.n_features_in_,)]

@@ -16,6 +16,7 @@ from ._word_prior import WordPrior
 
 MAX_DENSE_TOPICS = 256
 _TOKENS_PER_TASK = 2**17
+_TOKENS_PER_MERGE_CALL = 2**20
 
 
 class DocumentStatistics(NamedTuple):
@@ -153,13 +154,18 @@ class Chain:
             self._share_out(kernels.add_sparse_conditionals, state, by_entry)
             rows.add_to(by_entry, out)
 
+    def add_past_counts(self, out: np.ndarray) -> None:
+        """Add the counts of earlier batches, if there were any."""
+
     def merge_gains(self, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
         """For each pair of topics, the documents' side of the log odds in favour of a merge."""
         entropy = np.zeros((self.n_topics, len(self.totals)), np.float32)
         state = kernels.State(self, prior, word_prior)
         self._share_out(kernels.add_conditionals, state, entropy, True)
-        gains = _scalar.document_merge_gains(self.corpus.offsets, self.topics, prior.base)
-        gains -= entropy[:, : self.n_topics]
+        gains = -entropy[:, : self.n_topics].astype(np.float64)
+        for first, last in self._ranges(self.n_tokens // _TOKENS_PER_MERGE_CALL):
+            offsets = self.corpus.offsets[first : last + 1]
+            gains += _scalar.document_merge_gains(offsets, self.topics, prior.base)
         return gains + gains.T
 
     def _sparse_rows(self, word_prior: WordPrior) -> "kernels.SparseRows | None":

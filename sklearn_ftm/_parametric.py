@@ -42,7 +42,6 @@ class ParametricTopicModel(BaseTopicModel):
         return check_prior(name, getattr(self, name), shape, **limits) * np.ones(shape)
 
     def _has_fixed_order(self) -> bool:
-        """Whether a prior tells the topics apart."""
         arrays = [getattr(self, name) for name in self._given_priors() if hasattr(self, name)]
         return np.ndim(self.topic_word_prior) == 2 or any(np.ndim(array) for array in arrays)
 

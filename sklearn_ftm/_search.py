@@ -5,6 +5,8 @@ prior, the warm-up splits every topic, sweeps, and merges those pairs that the e
 keep apart. These moves are heuristic, and end before any sweep that is averaged.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +19,7 @@ from ._sampler import Sampler, strides
 MAX_SLOTS = 4096
 _CYCLE_SWEEPS = 28
 _FIRST_SPLIT = 100  # topics
+_ETA_STEPS = 8  # to catch up after holding it
 _FEWEST_TOKENS = 10  # per child of a split
 
 
@@ -38,20 +41,41 @@ def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
     many = min(_FIRST_SPLIT, chain.n_tokens // 100)
     n_cycles = max(1, n_sweeps // _CYCLE_SWEEPS)
     for cycle in range(n_cycles):
+        n_found = chain.n_topics if cycle or chain.n_past_topics else 1
         if not chain.n_past_topics and (cycle or chain.n_topics < many):
             split(sampler, many if cycle < 2 else 0, least=2)
         end = start + n_sweeps * (cycle + 1) // n_cycles
-        sampler.run(n_sweeps // n_cycles * 2 // 3)
-        # A round of merges can at most halve the topics.
-        shrinking = True
-        while shrinking:
-            before = chain.n_topics
-            merge(sampler, price)
-            shrinking = chain.n_topics < 0.9 * before
-            sampler.run(min(2, end - len(sampler.log_likelihoods)))
+        with _steady_word_prior(sampler, n_found):
+            sampler.run(n_sweeps // n_cycles * 2 // 3)
+            # A round of merges can at most halve the topics. The last cycle merges all it can.
+            enough = 1 if cycle == n_cycles - 1 else 0.9
+            shrinking = True
+            while shrinking:
+                before = chain.n_topics
+                merge(sampler, price)
+                shrinking = chain.n_topics < enough * before
+                sampler.run(min(2, end - len(sampler.log_likelihoods)))
         sampler.run(end - len(sampler.log_likelihoods))
-    while merge(sampler, price):
-        pass
+
+
+@contextmanager
+def _steady_word_prior(sampler: Sampler, n_found: int) -> Iterator[None]:
+    """Hold a learned eta high while topics are in pieces, if they have over a token per word.
+
+    Learned from the pieces, it would come to justify them. And a small one would freeze them
+    into patterns of words that no merge of two can mend.
+    """
+    prior, chain = sampler.word_prior, sampler.chain
+    tokens_per_word = chain.n_tokens / len(prior.eta)
+    if not prior.learned or tokens_per_word < n_found:
+        yield
+        return
+    least = np.float32(tokens_per_word / max(chain.n_topics, _FIRST_SPLIT) / 2)
+    sampler.word_prior = replace(prior, eta=np.maximum(prior.eta, least), learned=False)
+    yield
+    sampler.word_prior = prior
+    for _ in range(_ETA_STEPS):
+        chain.update_word_prior(prior, sampler.rng)
 
 
 def refine_topics(sampler: Sampler, n_sweeps: int) -> None:
@@ -127,7 +151,7 @@ def merge_gains(sampler: Sampler) -> np.ndarray:
         rows = slice(first, first + 1024)
         counts = chain.counts[rows].astype(np.float32)
         _scalar.add_word_merge_gains(counts, word_prior.eta[rows], chain.n_past_topics, words)
-    mass, sizes = word_prior.eta.sum(dtype=np.float64) + word_prior.unseen, chain.sizes
+    mass, sizes = word_prior.totals(chain.n_topics), chain.sizes
     apart = gammaln(sizes + mass)
     normalisers = apart + apart[:, None] - gammaln(sizes + mass + sizes[:, None]) - gammaln(mass)
     prior = sampler.proportions.document_prior()

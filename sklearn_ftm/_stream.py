@@ -35,6 +35,8 @@ class StreamChain(Chain):
         scale = np.float32(min(1, room / (past.counts.sum(dtype=np.float64) + 1)))
         noise = rng.random(past.counts.shape, np.float32)
         rounded = (past.counts * scale + noise).astype(np.int32)
+        empty = np.flatnonzero(~rounded.any(axis=0))  # a slot with no token would be given away
+        rounded[past.counts[:, empty].argmax(axis=0), empty] = 1
         self._past_totals = rounded.sum(axis=0, dtype=np.int32)
         self._rounded = rounded.astype(self._count_type(corpus))
         super().__init__(corpus, threads)
@@ -59,8 +61,5 @@ class StreamChain(Chain):
         sums.exposure[self.n_past_topics :] += past.exposure[0]
         return sums
 
-    def add_expected_counts(
-        self, prior: DocumentPrior, word_prior: WordPrior, out: np.ndarray
-    ) -> None:
-        super().add_expected_counts(prior, word_prior, out)
+    def add_past_counts(self, out: np.ndarray) -> None:
         out[:, : self.n_past_topics] += self.past.counts

@@ -89,6 +89,18 @@ def test_topics_are_sorted_largest_first_with_their_attributes(make_model):
         assert np.all(np.diff(getattr(model, by_size[type(model)])) < 0)
 
 
+def test_warm_start_does_not_resume_a_batch(make_model):
+    model = make_model(warm_start=True).fit(X).partial_fit(X[:20])
+    with pytest.raises(ValueError, match="no saved chain"):
+        model.fit(X)
+
+
+def test_warm_start_refuses_a_new_per_topic_prior():
+    model = GibbsLDA(8, max_iter=20, warm_start=True, random_state=0).fit(X)
+    with pytest.raises(ValueError, match="per-topic prior"):
+        model.set_params(alpha=np.arange(1, 9)).fit(X)
+
+
 def test_seed_decides_the_result(make_model):
     def trace(random_state):
         return make_model(random_state=random_state).fit(X).log_likelihood_trace_

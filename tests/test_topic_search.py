@@ -29,6 +29,24 @@ def test_planted_topics_are_found_from_any_start(n_topics, start, generator, mod
     assert affinity(model, truth.components).max(axis=1).min() > 0.9
 
 
+@pytest.mark.parametrize("model_class", NONPARAMETRIC)
+@pytest.mark.parametrize("alpha", [0.02, 0.1])
+def test_long_documents_do_not_shatter_their_topics(alpha, model_class):
+    for seed in range(3):
+        X, _ = make_lda_corpus(300, 500, 4, 300, alpha=alpha, random_state=seed)
+        assert model_class(random_state=seed).fit(X).n_components_ == 4
+
+
+@pytest.mark.parametrize("model_class", NONPARAMETRIC)
+def test_small_vocabularies_do_not_shatter_their_topics(model_class):
+    rng = np.random.default_rng(0)
+    bars = np.r_[np.kron(np.eye(5), np.ones(5)), np.kron(np.ones(5), np.eye(5))] / 5
+    X = rng.multinomial(100, rng.dirichlet(np.ones(10), 1000) @ bars)
+    assert model_class(random_state=0).fit(X).n_components_ == 10
+    X = rng.multinomial(300, np.kron(np.eye(3), np.full((100, 50), 0.02)))
+    assert model_class(random_state=0).fit(X).n_components_ == 3
+
+
 def test_presence_and_weight_are_recovered():
     X, truth = make_focused_corpus(1000, 1000, 8, 100, gamma=5, random_state=1)
     model = FocusedTopicModel(random_state=0).fit(X)
@@ -98,3 +116,18 @@ def test_one_pass_is_nearly_a_fit(model):
     assert (model.components_ - model.topic_word_prior_).sum() == pytest.approx(120_000, rel=0.01)
     assert len(pickle.dumps(model)) < 1.1 * size
     assert model.perplexity(test) < 1.03 * model.fit(train).perplexity(test)
+
+
+def test_a_large_past_does_not_swallow_a_small_batch():
+    model = GibbsLDA(1, max_iter=200, topic_word_prior=1).fit([[1, 1]])
+    model._set_topics(np.array([[2e7, 2.0]]), np.array([20_000_000, 1]))
+    assert model.partial_fit([[1000, 1]]).components_[0, 0] == pytest.approx(2e7 + 1000, abs=4)
+
+
+@pytest.mark.parametrize("model_class", NONPARAMETRIC)
+def test_past_topic_of_next_to_no_tokens_keeps_its_place(model_class):
+    X, _ = make_lda_corpus(100, 50, 3, 30, random_state=0)
+    model = model_class(random_state=0).fit(X)
+    n_topics = model.n_components_
+    model.components_[-1] = model.topic_word_prior_
+    assert model.partial_fit(X[:1]).n_components_ == n_topics

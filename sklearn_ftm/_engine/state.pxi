@@ -20,7 +20,7 @@ cdef struct Chain:
     const float* eta
     const float* pseudo_counts  # words x topics, or NULL
     const float* smoothing  # each topic's sum of priors; infinite where tokens may not move
-    Rows rows  # if its entries are not NULL, they stand in for `counts`
+    Rows rows  # if its entries are not NULL, they stand in for most rows of `counts`
 
 
 # A lane is one document's working memory: these rows, of `span` floats each.

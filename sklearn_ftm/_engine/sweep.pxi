@@ -168,7 +168,7 @@ cdef void sample_documents(
     const Chain* chain, float* lanes, Py_ssize_t n_lanes, Py_ssize_t first, Py_ssize_t last,
     uint64_t seed, Outbox* outbox,
 ) noexcept nogil:
-    cdef Py_ssize_t size, span = chain.prior.span, short = 16 // WIDTH
+    cdef Py_ssize_t size, span = chain.prior.span, group = 16 // WIDTH
     cdef bint wide = chain.counts.wide, seeded = chain.pseudo_counts != NULL
     while first < last:
         size = min(n_lanes, last - first)
@@ -183,19 +183,19 @@ cdef void sample_documents(
             else:
                 sample_bundle(chain, Layout(span, 4, 0, 0, 0), lanes, first, size, seed, outbox)
         elif seeded:
-            sample_bundle(chain, Layout(span, short, wide, 1, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(span, group, wide, 1, 0), lanes, first, size, seed, outbox)
         elif wide:
-            sample_bundle(chain, Layout(span, short, 1, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(span, group, 1, 0, 0), lanes, first, size, seed, outbox)
         elif span == 16:
-            sample_bundle(chain, Layout(16, short, 0, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(16, group, 0, 0, 0), lanes, first, size, seed, outbox)
         elif span == 32:
-            sample_bundle(chain, Layout(32, short, 0, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(32, group, 0, 0, 0), lanes, first, size, seed, outbox)
         elif span == 64:
-            sample_bundle(chain, Layout(64, short, 0, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(64, group, 0, 0, 0), lanes, first, size, seed, outbox)
         elif span == 112:
-            sample_bundle(chain, Layout(112, short, 0, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(112, group, 0, 0, 0), lanes, first, size, seed, outbox)
         else:
-            sample_bundle(chain, Layout(span, short, 0, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(chain, Layout(span, group, 0, 0, 0), lanes, first, size, seed, outbox)
         first += size
 
 
