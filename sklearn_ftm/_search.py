@@ -14,7 +14,7 @@ from scipy.special import gammaln
 
 from ._dirichlet import DirichletProportions
 from ._engine import _scalar
-from ._sampler import Sampler, strides
+from ._sampler import Sampler
 
 MAX_SLOTS = 4096
 _CYCLE_SWEEPS = 28
