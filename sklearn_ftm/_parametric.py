@@ -13,6 +13,7 @@ from ._sampler import Sampler
 from ._sklearn import Interval
 from ._validation import AUTO, MAX_TOPICS, POSITIVE, check_prior, is_learned
 
+_MOST_TOPICS_TO_REFINE = 64  # among more, one misplaced topic matters less than the time
 _FEWEST_SWEEPS_TO_REFINE = 60
 _MOST_SWEEPS_TO_REFINE = 48
 _MOST_SWEEPS_TO_PLANT = 20
@@ -54,7 +55,8 @@ class ParametricTopicModel(BaseTopicModel):
 
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
         may_reorder = not (self._has_fixed_order() or sampler.chain.n_past_topics)
-        if may_reorder and self.n_components > 1 and n_sweeps >= _FEWEST_SWEEPS_TO_REFINE:
+        few_topics = 1 < self.n_components <= _MOST_TOPICS_TO_REFINE
+        if may_reorder and few_topics and n_sweeps >= _FEWEST_SWEEPS_TO_REFINE:
             _search.refine_topics(sampler, min(n_sweeps // 3, _MOST_SWEEPS_TO_REFINE))
         if not is_learned(self.alpha):
             sampler.proportions = DirichletProportions(self._per_topic("alpha"), {"alpha"})
