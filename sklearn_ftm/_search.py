@@ -70,7 +70,10 @@ def _steady_word_prior(sampler: Sampler, n_found: int) -> Iterator[None]:
     if not prior.learned or tokens_per_word < n_found:
         yield
         return
-    least = np.float32(tokens_per_word / max(chain.n_topics, _FIRST_SPLIT) / 2)
+    # The median word's count. In text the mean is far above most words', and would blur them.
+    word_counts = chain.corpus.word_counts
+    typical = np.median(word_counts) * chain.n_tokens / word_counts.sum()
+    least = np.float32(typical / max(chain.n_topics, _FIRST_SPLIT) / 2)
     sampler.word_prior = replace(prior, eta=np.maximum(prior.eta, least), learned=False)
     yield
     sampler.word_prior = prior

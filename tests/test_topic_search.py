@@ -1,10 +1,13 @@
 """Finding the topics, and their number, in one corpus and in a stream."""
 
+import json
+import lzma
 import pickle
 
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
 
 from sklearn_ftm import FlexibleLDA, FocusedTopicModel, GibbsLDA, HierarchicalDirichletProcess
 from sklearn_ftm.datasets import make_focused_corpus, make_lda_corpus
@@ -133,3 +136,10 @@ def test_past_topic_of_next_to_no_tokens_keeps_its_place(model_class):
     n_topics = model.n_components_
     model.components_[-1] = model.topic_word_prior_
     assert model.partial_fit(X[:1]).n_components_ == n_topics
+
+
+def test_large_text_is_not_blurred_into_few_topics(data_folder):
+    with lzma.open(data_folder / "20newsgroups.jsonl.xz", "rt", encoding="utf-8") as lines:
+        texts = [json.loads(line)["text"] for line in lines]
+    X = CountVectorizer(stop_words="english", min_df=5).fit_transform(texts)
+    assert HierarchicalDirichletProcess(max_iter=60, random_state=0).fit(X).n_components_ > 70
