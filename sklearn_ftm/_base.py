@@ -86,7 +86,7 @@ class BaseTopicModel(
         """Improve a random start under a Dirichlet prior, in at most `n_sweeps`."""
 
     @abstractmethod
-    def _make_proportions(self, shapes: np.ndarray) -> Proportions:
+    def _make_proportions(self, shapes: np.ndarray, sampler: Sampler) -> Proportions:
         """The model's own state, from the Dirichlet prior of the warm-up."""
 
     @abstractmethod
@@ -252,7 +252,8 @@ class BaseTopicModel(
             n_topics = len(sampler.proportions.document_prior().base)
             sampler.chain.scatter(n_topics, sampler.seed())
             self._warm_up(sampler, n_sweeps - n_averaged)
-            sampler.proportions = self._make_proportions(sampler.proportions.document_prior().base)
+            shapes = sampler.proportions.document_prior().base
+            sampler.proportions = self._make_proportions(shapes, sampler)
         vars(sampler.proportions).update(given, fixed=set(given))
         sampler.proportions.update(sampler)
         sampler.run(burn_in_end - len(sampler.log_likelihoods))

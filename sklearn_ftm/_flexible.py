@@ -144,7 +144,7 @@ class FlexibleLDA(ParametricTopicModel):
                 raise ValueError(f"p must sum to 1, not {given['p'].sum():g}.")
         return given
 
-    def _make_proportions(self, shapes: np.ndarray) -> FlexibleProportions:
+    def _make_proportions(self, shapes: np.ndarray, sampler: Sampler) -> FlexibleProportions:
         return FlexibleProportions(shapes, 1.0, shapes / shapes.sum())  # the same as LDA
 
     def _fitted_prior(self) -> DocumentPrior:

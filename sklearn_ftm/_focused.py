@@ -21,7 +21,6 @@ from ._variates import slice_sample
 
 _MAX_CANDIDATES = 8 * MAX_SLOTS
 _RATES = {"given": 0.0, "modelled": np.log(2)}
-_START_PHI = 1.0
 
 
 @dataclass
@@ -200,9 +199,20 @@ class FocusedTopicModel(NonparametricTopicModel):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _make_proportions(self, shapes: np.ndarray) -> FocusedProportions:
-        pi = np.minimum(shapes / _START_PHI, 0.9)
-        return FocusedProportions(1.0, 1.0, pi, shapes / pi)
+    def _make_proportions(self, shapes: np.ndarray, sampler: Sampler) -> FocusedProportions:
+        sizes = sampler.chain.sizes
+        tables = sampler.resample_documents(DocumentPrior(shapes)).tables
+        dominance = sizes / np.maximum(tables, 1) * tables.sum() / sizes.sum()
+        dominant = np.flatnonzero(dominance > 3)
+        pi, given = np.minimum(shapes, 0.9), self._given_priors()
+        proportions = FocusedProportions(1.0, 1.0, pi, shapes / pi)
+        vars(proportions).update(given, fixed=set(given))
+        proportions.update(sampler)
+        # While the others settle, a topic that fills its documents can sink into a mode where it
+        # is present everywhere, and speaks only when no other is. So it starts again, heavy.
+        proportions.phi[dominant] = np.minimum(dominance[dominant] ** 2, 100) / 4
+        proportions.pi[dominant] = np.minimum(tables[dominant] / sampler.chain.n_documents, 0.9)
+        return proportions
 
     def _given_priors(self) -> dict[str, Any]:
         return {**super()._given_priors(), "rate": _RATES[self.document_length]}

@@ -133,7 +133,7 @@ class HierarchicalDirichletProcess(NonparametricTopicModel):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _make_proportions(self, shapes: np.ndarray) -> HierarchicalProportions:
+    def _make_proportions(self, shapes: np.ndarray, sampler: Sampler) -> HierarchicalProportions:
         return HierarchicalProportions(shapes.sum(), 1.0, shapes / shapes.sum())
 
     def _fitted_prior(self) -> DocumentPrior:

@@ -8,6 +8,7 @@ from ._dirichlet import DirichletProportions
 from ._docstrings import SEEDED_WORD_PRIOR, SHARED_ATTRIBUTES, SHARED_PARAMETERS
 from ._document_prior import DocumentPrior
 from ._parametric import ParametricTopicModel
+from ._sampler import Sampler
 
 
 class GibbsLDA(ParametricTopicModel):
@@ -66,7 +67,7 @@ class GibbsLDA(ParametricTopicModel):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _make_proportions(self, shapes: np.ndarray) -> DirichletProportions:
+    def _make_proportions(self, shapes: np.ndarray, sampler: Sampler) -> DirichletProportions:
         return DirichletProportions(shapes)
 
     def _fitted_prior(self) -> DocumentPrior:

@@ -60,6 +60,16 @@ def test_presence_and_weight_are_recovered():
     assert model.topic_weight_[match] == pytest.approx(truth.topic_weight, rel=0.3)
 
 
+def test_rare_topic_that_is_alone_in_its_documents():
+    X, _ = make_lda_corpus(990, 1000, 20, 60, random_state=3)
+    topic = np.r_[np.full(25, 0.04), np.zeros(975)]
+    X = sparse.vstack([X, sparse.csr_matrix(np.random.default_rng(0).multinomial(60, topic, 10))])
+    model = FocusedTopicModel(random_state=0).fit(X)
+    rare = affinity(model, topic[None]).argmax()
+    assert model.topic_presence_[rare] < 0.02
+    assert model.topic_weight_[rare] == model.topic_weight_.max()
+
+
 def test_rare_topic_that_dominates_its_documents():
     presence, weight = [0.5] * 6 + [0.01], [1.0] * 6 + [50.0]
     X, truth = make_focused_corpus(
