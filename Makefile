@@ -17,7 +17,7 @@ test: $(VENV)/extra-test
 lint: $(VENV)/extra-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(filter-out %.h,$(ENGINE))
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter-out %.h,$(ENGINE))
 	$(BIN)/mypy
 
 doc: $(VENV)/extra-doc
