@@ -14,7 +14,8 @@ demo: $(VENV)/built
 test: $(VENV)/extra-test
 	$(BIN)/python -m pytest -n 2
 
-lint: $(VENV)/extra-lint
+# mypy reads the types of the optional libraries, which the tests install.
+lint: $(VENV)/extra-lint $(VENV)/extra-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter-out %.h,$(ENGINE))
