@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ._clustering import UNASSIGNED, Centroids, count_passes
 from ._corpus import Corpus, cut, smallest_integer
 from ._document_prior import DocumentPrior, padded
 from ._engine import _scalar, kernels
@@ -78,6 +79,21 @@ class Chain:
     def scatter(self, n_topics: int, seed: int) -> None:
         """Deal the tokens of a new chain at random to `n_topics` slots."""
         self.reassign(np.array([0]), np.array([n_topics]), seed)
+
+    def cluster(self, n_topics: int, rng: np.random.Generator) -> None:
+        """Start again with one topic for each cluster of documents."""
+        check_fit_memory(0, len(self.corpus.vocabulary), padded(n_topics))
+        centroids = Centroids.empty(len(self.corpus.vocabulary), n_topics)
+        self.clusters.fill(UNASSIGNED)
+        for _ in range(count_passes(self.n_tokens)):
+            centroids.improve(self.corpus, self.clusters, rng)
+        del centroids
+        self.follow_clusters(n_topics, int(rng.integers(2**63)))
+
+    def follow_clusters(self, n_topics: int, seed: int) -> None:
+        """Give tokens their document's cluster, but for a few that let every topic grow."""
+        _scalar.follow_clusters(self.corpus.offsets, self.clusters, self.topics, n_topics, seed)
+        self.recount(n_topics)
 
     def count_company(self, seeds: np.ndarray) -> np.ndarray:
         """For words x topics weights of seed words, sum the documents by their density of each."""

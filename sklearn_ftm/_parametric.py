@@ -14,7 +14,7 @@ from ._sklearn import Interval
 from ._validation import AUTO, MAX_TOPICS, POSITIVE, check_prior, is_learned
 
 _MOST_TOPICS_TO_REFINE = 64  # among more, one misplaced topic matters less than the time
-_FEWEST_SWEEPS_TO_REFINE = 60
+_FEWEST_SWEEPS_TO_REFINE = 8
 _MOST_SWEEPS_TO_REFINE = 48
 _MOST_SWEEPS_TO_PLANT = 20
 
@@ -54,15 +54,21 @@ class ParametricTopicModel(BaseTopicModel):
             )
 
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
+        end = len(sampler.log_likelihoods) + n_sweeps
         may_reorder = not (self._has_fixed_order() or sampler.chain.n_past_topics)
         few_topics = 1 < self.n_components <= _MOST_TOPICS_TO_REFINE
         if may_reorder and few_topics and n_sweeps >= _FEWEST_SWEEPS_TO_REFINE:
-            _search.refine_topics(sampler, min(n_sweeps // 3, _MOST_SWEEPS_TO_REFINE))
+            _search.start_from_clusters(sampler, max(32, self.n_components * 5 // 4))
+            _search.refine_topics(
+                sampler, self.n_components, min(n_sweeps * 2 // 3, _MOST_SWEEPS_TO_REFINE)
+            )
+        elif may_reorder:
+            _search.start_from_clusters(sampler, self.n_components)
         if not is_learned(self.alpha):
             sampler.proportions = DirichletProportions(self._per_topic("alpha"), {"alpha"})
         if sampler.word_prior.pseudo_counts is not None and not sampler.chain.n_past_topics:
             _search.plant_seeds(sampler, min(n_sweeps // 3, _MOST_SWEEPS_TO_PLANT))
-        sampler.run(n_sweeps // 4)
+        sampler.run((end - len(sampler.log_likelihoods)) // 4)
 
     def _select_topics(self, estimate: Estimate) -> np.ndarray:
         if self._has_fixed_order():

@@ -81,11 +81,15 @@ def _steady_word_prior(sampler: Sampler, n_found: int) -> Iterator[None]:
         chain.update_word_prior(prior, sampler.rng)
 
 
-def refine_topics(sampler: Sampler, n_sweeps: int) -> None:
-    """Leave a local optimum at the same number of topics: add more, then merge the closest."""
-    n_topics = sampler.chain.n_topics
+def start_from_clusters(sampler: Sampler, n_topics: int) -> None:
+    concentration = sampler.proportions.document_prior().base.sum()
+    sampler.chain.cluster(n_topics, sampler.rng)
+    sampler.proportions = DirichletProportions(np.full(n_topics, concentration / n_topics))
+
+
+def refine_topics(sampler: Sampler, n_topics: int, n_sweeps: int) -> None:
+    """Let a chain with spare topics settle, then merge the closest until `n_topics` are left."""
     end = len(sampler.log_likelihoods) + n_sweeps
-    split(sampler, max(30, n_topics + n_topics // 4), least=1)
     sampler.run(n_sweeps * 3 // 4)
     while (excess := sampler.chain.n_topics - n_topics) > 0:
         merge(sampler, np.inf, n_topics + excess // 3)

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from .._chain import Chain
+from .._corpus import Corpus
 from .._document_prior import DocumentPrior
 from .._word_prior import WordPrior
 
@@ -50,6 +51,14 @@ def add_conditionals(
 ) -> None: ...
 def add_sparse_conditionals(
     state: State, first: int, last: int, out: np.ndarray, owner: int, n_owners: int
+) -> None: ...
+def improve_clusters(
+    corpus: Corpus,
+    weights: np.ndarray,
+    order: np.ndarray,
+    clusters: np.ndarray,
+    sums: np.ndarray,
+    squares: np.ndarray,
 ) -> None: ...
 def fold_in(
     document_prior: DocumentPrior,

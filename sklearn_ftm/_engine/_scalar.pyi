@@ -16,6 +16,9 @@ def count_tokens(
 def reassign(
     topics: np.ndarray, first_child: np.ndarray, n_children: np.ndarray, seed: int
 ) -> None: ...
+def follow_clusters(
+    offsets: np.ndarray, clusters: np.ndarray, topics: np.ndarray, n_topics: int, seed: int
+) -> None: ...
 def word_tables(
     table: np.ndarray, eta: np.ndarray, first: int, last: int, seed: int
 ) -> np.ndarray: ...

@@ -3,7 +3,9 @@
 from libc.math cimport log, log1p
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from .common cimport Integers, add, get, integers, next_half, next_uniform, substream, topic_t
+from .common cimport (
+    Integers, add, get, integers, next_bits, next_half, next_uniform, substream, topic_t,
+)
 
 import numpy as np
 
@@ -83,6 +85,20 @@ def reassign(
     with nogil:
         for i in range(topics.shape[0]):
             topics[i] = first_child[topics[i]] + (next_half(&seed) * n_children[topics[i]] >> 32)
+
+
+def follow_clusters(
+    const int64_t[::1] offsets, const topic_t[::1] clusters, topic_t[::1] topics, uint64_t n_topics,
+    uint64_t seed,
+):
+    """Put each token in its document's cluster, or one in four in any topic."""
+    cdef Py_ssize_t d, i
+    cdef uint64_t bits
+    with nogil:
+        for d in range(clusters.shape[0]):
+            for i in range(offsets[d], offsets[d + 1]):
+                bits = next_bits(&seed)
+                topics[i] = clusters[d] if bits & 3 else (bits >> 32) * n_topics >> 32
 
 
 cdef inline int later_tables(int n, double shape, uint64_t* stream) noexcept nogil:

@@ -1,6 +1,6 @@
 # The vectorised kernels. setup.py compiles this once per instruction set.
 
-from libc.math cimport INFINITY, exp, log, log1p, sqrt
+from libc.math cimport INFINITY, exp, log, log1p, sqrt, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memmove, memset
 from numpy.random cimport bitgen_t
@@ -20,5 +20,6 @@ include "token.pxi"
 include "sweep.pxi"
 include "documents.pxi"
 include "conditionals.pxi"
+include "clustering.pxi"
 include "propagation.pxi"
 include "fold_in.pxi"

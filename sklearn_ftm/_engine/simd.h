@@ -28,6 +28,8 @@ VECTOR(uint32_t, vuint);
 VECTOR(uint16_t, vshort);
 typedef char bytes32 __attribute__((vector_size(32), aligned(1), may_alias));
 
+static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#define NUMBERS load_int(numbers)
 #define load(p) (*(const vfloat *)(p))
 #define store(p, x) (*(vfloat *)(p) = (x))
 #define load_int(p) (*(const vint *)(p))
@@ -38,6 +40,7 @@ typedef char bytes32 __attribute__((vector_size(32), aligned(1), may_alias));
 #define equal(a, b) ((a) == (b))
 #define copy_32_bytes(to, from) (*(bytes32 *)(to) = *(const bytes32 *)(from))
 #define prefetch __builtin_prefetch
+#define lowest_bit __builtin_ctzll
 #define atomic_add(p, x) __atomic_fetch_add(p, x, __ATOMIC_ACQ_REL)
 #define atomic_read(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
 
@@ -46,11 +49,12 @@ PRIMITIVE vfloat where(vint mask, vfloat a, vfloat b) {
     return (vfloat)((mask & (vint)a) | (~mask & (vint)b));
 }
 
-/* prefix_sum is inclusive; count_less counts the entries of a that are below b's. */
+/* prefix_sum is inclusive; less_bits has a bit for each entry of a that is below b's;
+   pair_sums adds neighbours: a's, then b's. */
 #if WIDTH == 16
 #define vmax(a, b) ((vfloat)_mm512_max_ps(a, b))
 #define load_short(p) ((vint)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)(p))))
-#define count_less(a, b) __builtin_popcount(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ))
+#define less_bits(a, b) ((uint64_t)_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ))
 #define count_less_int(a, b) __builtin_popcount(_mm512_cmplt_epi32_mask((__m512i)(a), _mm512_set1_epi32(b)))
 #define gather(p, i) ((vfloat)_mm512_i32gather_ps((__m512i)(i), p, 4))
 #define SHIFT(x, n) ((vfloat)_mm512_alignr_epi32((__m512i)(x), _mm512_setzero_si512(), 16 - n))
@@ -62,12 +66,17 @@ PRIMITIVE vfloat reciprocal(vfloat x) {
     vfloat guess = _mm512_rcp14_ps(x);
     return guess + guess * (1 - x * guess);
 }
+PRIMITIVE vfloat pair_sums(vfloat a, vfloat b) {
+    vint even = 2 * NUMBERS;
+    return _mm512_permutex2var_ps(a, (__m512i)even, b) + _mm512_permutex2var_ps(a, (__m512i)(even + 1), b);
+}
 #define total(x) _mm512_reduce_add_ps(x)
 #elif WIDTH == 8
 #define vmax(a, b) ((vfloat)_mm256_max_ps(a, b))
 #define load_short(p) ((vint)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(p))))
-#define count_less(a, b) __builtin_popcount(_mm256_movemask_ps((__m256)((a) < (b))))
+#define less_bits(a, b) ((uint64_t)_mm256_movemask_ps((__m256)((a) < (b))))
 #define count_less_int count_less
+#define pair_sums(a, b) ((vfloat)_mm256_permute4x64_pd((__m256d)_mm256_hadd_ps(a, b), 0xd8))
 #define gather(p, i) ((vfloat)_mm256_i32gather_ps(p, (__m256i)(i), 4))
 PRIMITIVE vfloat prefix_sum(vfloat x) {
     x += (vfloat)_mm256_slli_si256((__m256i)x, 4), x += (vfloat)_mm256_slli_si256((__m256i)x, 8);
@@ -78,9 +87,13 @@ PRIMITIVE vfloat prefix_sum(vfloat x) {
 #else
 PRIMITIVE vfloat vmax(vfloat a, vfloat b) { return where(a > b, a, b); }
 #define load_short(p) __builtin_convertvector(*(const vshort *)(p), vint)
-PRIMITIVE int count_true(vint m) { return -(m[0] + m[1] + m[2] + m[3]); }
-#define count_less(a, b) count_true((a) < (b))
+PRIMITIVE int sum_of(vint x) { return x[0] + x[1] + x[2] + x[3]; }
+#define less_bits(a, b) ((uint64_t)sum_of(((a) < (b)) & (vint){1, 2, 4, 8}))
+#define count_less(a, b) (-sum_of((a) < (b)))
 #define count_less_int count_less
+PRIMITIVE vfloat pair_sums(vfloat a, vfloat b) {
+    return (vfloat){a[0], a[2], b[0], b[2]} + (vfloat){a[1], a[3], b[1], b[3]};
+}
 PRIMITIVE vfloat gather(const float *p, vint i) { return (vfloat){p[i[0]], p[i[1]], p[i[2]], p[i[3]]}; }
 PRIMITIVE vfloat prefix_sum(vfloat x) {
     x += (vfloat){0, x[0], x[1], x[2]};
@@ -89,6 +102,9 @@ PRIMITIVE vfloat prefix_sum(vfloat x) {
 #define total(x) (prefix_sum(x)[3])
 #endif
 
+#if WIDTH > 4
+#define count_less(a, b) __builtin_popcountll(less_bits(a, b))
+#endif
 #if WIDTH < 16
 #define reciprocal(x) (1 / (x))
 #endif

@@ -119,16 +119,15 @@ cdef inline int32_t* place_of(int32_t* row, int32_t key) noexcept nogil:
     return row + count_less_int(load_int(row), key)
 
 
-cdef inline void move_entry(const Rows* rows, Py_ssize_t word, int old, int new) noexcept nogil:
-    cdef int32_t* row = entries_of(rows, word)
-    cdef int32_t* end = row + rows.extents[word].length
+cdef inline void move_entry(int32_t* row, int32_t* length, int old, int new) noexcept nogil:
+    cdef int32_t* end = row + length[0]
     cdef int32_t* source = place_of(row, old << COUNT_BITS)
     cdef int32_t* target = place_of(row, new << COUNT_BITS)
     source[0] -= 1
     if target[0] >> COUNT_BITS != new:
         if source[0] & COUNT_MASK:
             memmove(target + 1, target, (end - target) * sizeof(int32_t))
-            rows.extents[word].length += 1
+            length[0] += 1
         elif source < target:
             target -= 1
             memmove(source, source + 1, (target - source) * sizeof(int32_t))
@@ -139,13 +138,8 @@ cdef inline void move_entry(const Rows* rows, Py_ssize_t word, int old, int new)
         target[0] += 1
         if not source[0] & COUNT_MASK:
             memmove(source, source + 1, (end - source) * sizeof(int32_t))
-            rows.extents[word].length -= 1
+            length[0] -= 1
 
 
 cdef inline vfloat entry_weights(vint entries, const float* factor) noexcept nogil:
     return to_float(entries & COUNT_MASK) * gather(factor, entries >> COUNT_BITS)
-
-
-cdef inline vint without_token(vint entries, int topic) noexcept nogil:
-    # A true comparison is -1.
-    return entries + equal_int(entries >> COUNT_BITS, topic)

@@ -27,6 +27,7 @@ cdef struct Chain:
 cdef enum:
     FACTOR
     COUNTS
+    REDUCED  # the factor with one token fewer, where there is one
     ABSENT  # the shapes of topics with no other token in the document
     PRESENT
     OTHERS  # n_k + sum(eta) without this document
@@ -83,12 +84,11 @@ cdef inline void count_document(
 
 
 cdef float open_document(const Chain* chain, float* lane, Py_ssize_t d) noexcept nogil:
-    """Fill a lane for a document, and return the sum of the document's topic weights."""
+    """Fill a lane that holds a document's counts, and return the sum of the document's topic weights."""
     cdef Prior prior = chain.prior
     cdef Py_ssize_t k, span = prior.span
     cdef int32_t* counts = <int32_t*>lane + COUNTS * span
     cdef vfloat absent, present, count, others, weight, mass = splat(0)
-    count_document(chain, counts, span, d)
     for k from 0 <= k < span by WIDTH:
         absent = present = load(prior.base + k)
         if prior.kind == PRESENCE:
@@ -101,6 +101,8 @@ cdef float open_document(const Chain* chain, float* lane, Py_ssize_t d) noexcept
         mass = mass + weight
         store(lane + FACTOR * span + k, weight / (others + count))
         store(lane + COUNTS * span + k, count)
+        weight = where(less(splat(1), count), count - splat(1) + present, absent)
+        store(lane + REDUCED * span + k, weight / (others + (count - splat(1))))
         store(lane + ABSENT * span + k, absent)
         store(lane + PRESENT * span + k, present)
         store(lane + OTHERS * span + k, others)
@@ -110,6 +112,7 @@ cdef float open_document(const Chain* chain, float* lane, Py_ssize_t d) noexcept
     lane[ABSENT * span + k] += prior.boost[k]
     lane[PRESENT * span + k] += prior.boost[k]
     lane[FACTOR * span + k] = factor_at(lane + k, span, lane[COUNTS * span + k])
+    lane[REDUCED * span + k] = factor_at(lane + k, span, lane[COUNTS * span + k] - 1)
     return total(mass) + prior.boost[k]
 
 

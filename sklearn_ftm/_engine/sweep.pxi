@@ -7,7 +7,7 @@
 # collapsed Gibbs sampler.
 
 cdef enum:
-    MAX_LANES = 16
+    MAX_LANES = 32
     LOG_SCALE = 65536  # log-likelihoods are summed as integers, which ignore the order
 
 LOG_LIKELIHOOD_SCALE = LOG_SCALE
@@ -31,29 +31,30 @@ cdef inline Py_ssize_t owner_of(Py_ssize_t word, Py_ssize_t n_owners) noexcept n
     return <uint64_t><uint32_t>((word >> 3) * 0x9e3779b9U) * n_owners >> 32
 
 
-cdef inline void post(const Move* move, const Move* last, Outbox* outbox) noexcept nogil:
-    cdef Move** end
-    while move < last:
-        end = outbox.ends + owner_of(move.word, outbox.n_owners)
-        end[0][0] = move[0]
-        end[0] += 1
-        move += 1
+cdef inline void post(Outbox* outbox, Move move) noexcept nogil:
+    cdef Move** end = outbox.ends + owner_of(move.word, outbox.n_owners)
+    end[0][0] = move
+    end[0] += 1
+    outbox.total_changes[move.old] -= 1
+    outbox.total_changes[move.new] += 1
 
 
-cdef inline void add_document_totals(
-    Outbox* outbox, const float* lane, Py_ssize_t span, float sign
-) noexcept nogil:
-    cdef int32_t* changes = outbox.total_changes
-    cdef vfloat counts
-    cdef Py_ssize_t k
-    for k from 0 <= k < span by WIDTH:
-        counts = load(lane + COUNTS * span + k)
-        store_int(changes + k, load_int(changes + k) + to_int(counts * splat(sign)))
+cdef inline vfloat row_totals(const float* square) noexcept nogil:
+    """The sum of each of WIDTH vectors."""
+    cdef vfloat[WIDTH] sums
+    cdef Py_ssize_t j
+    for j in range(WIDTH // 2):
+        sums[WIDTH // 2 + j] = pair_sums(
+            load(square + 2 * j * WIDTH), load(square + (2 * j + 1) * WIDTH)
+        )
+    for j in range(WIDTH // 2 - 1, 0, -1):
+        sums[j] = pair_sums(sums[2 * j], sums[2 * j + 1])
+    return sums[1]
 
 
 cdef inline void sample_bundle(
     const Chain* shared, Layout layout, float* lanes, Py_ssize_t first, Py_ssize_t n_lanes,
-    uint64_t seed, Outbox* outbox,
+    uint64_t seed, Outbox* shared_outbox,
 ) noexcept nogil:
     """Resample consecutive documents, longest first, a token of each in turn.
 
@@ -61,107 +62,105 @@ cdef inline void sample_bundle(
     short stage together keeps the processor busy meanwhile.
     """
     cdef Chain chain = shared[0]
+    cdef Outbox outbox = shared_outbox[0]
     cdef Py_ssize_t span = layout.span, lane_size = size_of_lane(span)
-    cdef Py_ssize_t n_sums = span // (layout.group * WIDTH)
     cdef Token[MAX_LANES] tokens
     cdef uint32_t[MAX_LANES] low, high
-    cdef float[MAX_LANES] draws, masses, normalisers
-    cdef int32_t[MAX_LANES] logs
-    cdef Py_ssize_t j, k, word, old, new, n_active = n_lanes, n_owners = outbox.n_owners
-    cdef int64_t log_likelihood = 0
-    cdef uint64_t key
-    cdef vfloat factors
+    cdef float[MAX_LANES] own, smoothing, masses, targets, normalisers
+    cdef int32_t[MAX_LANES] logs, news, dense
+    cdef int32_t[2 * MAX_LANES] queue
+    cdef Py_ssize_t j, k, n_sparse, n_dense, n_active = n_lanes
+    cdef uint64_t key, bits, leaving
+    cdef vfloat others, mass, target
     cdef uint32_t i = 0
-    cdef Layout sparse = Layout(span, 0, 0, 0, 1)
+    cdef float* columns = lanes
     cdef float* lane
-    cdef float* prefixes
     cdef Token* token
-    cdef Move[MAX_LANES] moves
-    cdef Move* moved = &moves[0] if n_owners > 1 else outbox.ends[0]
+    lanes += MAX_LANES * WIDTH
     for j in range(MAX_LANES):
-        masses[j] = normalisers[j] = 1
-        low[j] = high[j] = 0
+        own[j] = normalisers[j] = 1
+        low[j] = high[j] = logs[j] = smoothing[j] = 0
+    # Apart from the next loop, whose vector loads would have to wait for these stores.
     for j in range(n_lanes):
-        lane = lanes + j * lane_size
+        count_document(shared, <int32_t*>lanes + j * lane_size + COUNTS * span, span, first + j)
+    for j in range(n_lanes):
+        lane, token = lanes + j * lane_size, tokens + j
         normalisers[j] = max(open_document(shared, lane, first + j) - 1, 1e-6)
-        add_document_totals(outbox, lane, span, -1)
-        prefetch(row_of(chain.words, chain.offsets[first + j]).data)
         key = substream(seed, first + j)
         low[j], high[j] = key, key >> 32
-        tokens[j].position, tokens[j].word = chain.offsets[first + j], -1
+        token.start, token.word, token.n_entries = chain.offsets[first + j], -1, -1
+        token.old, token.factor = 0, lane[FACTOR * span]
+        look_ahead(&chain, layout, token, token.start)
         if layout.mixed:
-            factors = splat(0)
+            mass = splat(0)
             for k from 0 <= k < span by WIDTH:
-                factors = factors + load(lane + FACTOR * span + k)
-            tokens[j].factor_total, tokens[j].n_entries = total(factors), 0
+                mass = mass + load(lane + FACTOR * span + k)
+            token.factor_total = total(mass)
     while n_active:
         for j in range(n_active if i % 16 == 0 else 0):  # too many streams for the hardware
-            prefetch(row_of(chain.words, tokens[j].position + 32).data)
-            prefetch(chain.topics + tokens[j].position + 32)
-        for j from 0 <= j < n_active by WIDTH:
-            store(draws + j, uniforms(low + j, high + j, i))
+            prefetch(row_of(chain.words, tokens[j].start + i + 32).data)
+            prefetch(chain.topics + tokens[j].start + i + 32)
+            outbox.log_likelihood += logs[j]
+            logs[j] = 0
+        n_sparse = n_dense = 0
         for j in range(n_active):
-            lane, token = lanes + j * lane_size, tokens + j
+            lift(&chain, layout, lanes + j * lane_size, tokens + j, tokens[j].start + i)
             if layout.mixed:
-                token.sparse = chain.rows.extents[get(chain.words, token.position)].length >= 0
-            if layout.mixed and token.sparse:
-                remove(&chain, sparse, lane, token)
-            else:
-                remove(&chain, layout, lane, token)
-        for j in range(n_active):
-            lane, token = lanes + j * lane_size, tokens + j
-            word = get(chain.words, token.position + 1)
-            prefetch(chain.eta + word)
+                store(columns + j * WIDTH, splat(0))
+                queue[n_sparse] = dense[n_dense] = j
+                n_sparse += tokens[j].n_entries >= 0
+                n_dense += tokens[j].n_entries < 0
+        for k in range(n_dense if layout.mixed else n_active):
+            j = dense[k] if layout.mixed else k
+            own[j] = weigh(layout, lanes + j * lane_size, tokens + j, columns + j * WIDTH)
             if layout.mixed:
-                prefetch(chain.rows.extents + get(chain.words, token.position + 2))
-            if layout.mixed and token.sparse:
-                accumulate_sparse(span, lane, token, <char*>shared_row(&chain, sparse, word))
-            else:
-                accumulate(layout, lane, token, <char*>shared_row(&chain, layout, word))
-        for j in range(n_active):
-            prefixes = prefixes_of(lanes + j * lane_size, span)
-            store(prefixes, prefix_sum(load(prefixes)))
-        for j in range(n_active):
-            lane, token = lanes + j * lane_size, tokens + j
-            prefixes = prefixes_of(lane, span)
-            masses[j] = prefixes[WIDTH - 1]
-            if layout.mixed and token.sparse:
-                masses[j] += token.eta * max(<float>token.factor_total, 0)
-                token.target = draws[j] * masses[j]
-                token.new = search_sparse(span, lane, token)
-            else:
-                token.target = draws[j] * masses[j]
-                k = choose_column(prefixes, token)
-                token.new = descend(lane + SUMS * span, n_sums, k, token.target)
-        for j in range(n_active if layout.group > 1 else 0):
-            if not (layout.mixed and tokens[j].sparse):
-                tokens[j].new = search_group(layout, lanes + j * lane_size, tokens + j)
-        for j in range(n_active):
-            lane, token = lanes + j * lane_size, tokens + j
-            word, old, k = token.word, token.old, token.position
-            if layout.mixed and token.sparse:
-                new = place(sparse, lane, token)
-            else:
-                new = place(layout, lane, token)
-            chain.topics[k], token.position = new, k + 1
-            moved[0] = Move(word, old, new)
-            moved += old != new
-        if n_owners > 1:  # one owner's moves are written in place
-            post(moves, moved, outbox)
-            moved = moves
+                smoothing[j] = 0
+        k = 0
+        while k < n_sparse:  # a row with more entries goes to the back of the queue
+            j = queue[n_sparse % (2 * MAX_LANES)] = queue[k % (2 * MAX_LANES)]
+            n_sparse += weigh_entries(span, lanes + j * lane_size, tokens + j, columns + j * WIDTH)
+            k += 1
+        for j in range(n_active if layout.mixed else 0):
+            if tokens[j].n_entries >= 0:
+                own[j] = own_entry_weight(span, lanes + j * lane_size, tokens + j)
+                smoothing[j] = smoothing_weight(tokens + j)
+        leaving = 0
         for j from 0 <= j < n_active by WIDTH:
-            store_int(
-                logs + j, to_int(vlog(load(masses + j) / load(normalisers + j)) * splat(LOG_SCALE))
-            )
-        for j in range(n_active):
-            log_likelihood += logs[j]
+            others = row_totals(columns + j * WIDTH)
+            if layout.mixed:
+                others = others + load(smoothing + j)
+            mass = others + load(own + j)
+            target = uniforms(low + j, high + j, i) * mass
+            store(targets + j, target)
+            leaving |= less_bits(target, others) << j
+            store(masses + j, mass)
+        bits = leaving = leaving & (<uint64_t>1 << n_active) - 1
+        while bits:
+            j = lowest_bit(bits)
+            bits &= bits - 1
+            lane, token, mass = lanes + j * lane_size, tokens + j, load(columns + j * WIDTH)
+            if layout.mixed and token.n_entries >= 0:
+                news[j] = search_sparse(layout, lane, token, mass, targets[j])
+            else:
+                news[j] = search(layout, lane, token, mass, targets[j], True)
+        while leaving:
+            j = lowest_bit(leaving)
+            leaving &= leaving - 1
+            lane, token = lanes + j * lane_size, tokens + j
+            k = news[j]
+            if move_token(layout, lane, token, k):
+                chain.topics[token.start + i] = k
+                post(&outbox, Move(token.word, token.old, k))
+                if span <= 128 or token.next_word == token.word:
+                    move_in_copy(&chain, layout, lane, token, k)
+        for j from 0 <= j < n_active by WIDTH:
+            mass = vlog(load(masses + j) / load(normalisers + j)) * splat(LOG_SCALE)
+            store_int(logs + j, load_int(logs + j) + to_int(mass))
         i += 1
-        while n_active and tokens[n_active - 1].position == chain.offsets[first + n_active]:
+        while n_active and tokens[n_active - 1].start + i == chain.offsets[first + n_active]:
             n_active -= 1
-            add_document_totals(outbox, lanes + n_active * lane_size, span, 1)
-    outbox.log_likelihood += log_likelihood
-    if n_owners == 1:
-        outbox.ends[0] = moved
+            outbox.log_likelihood += logs[n_active]
+    shared_outbox[0] = outbox
 
 
 cdef void sample_documents(
@@ -171,7 +170,9 @@ cdef void sample_documents(
     cdef Py_ssize_t size, span = chain.prior.span, group = 16 // WIDTH
     cdef bint wide = chain.counts.wide, seeded = chain.pseudo_counts != NULL
     while first < last:
-        size = min(n_lanes, last - first)
+        size = last - first
+        if size > n_lanes:
+            size = min(n_lanes, (size + 1) // 2)
         # Each constant layout compiles to its own unrolled copy of the kernel.
         if chain.rows.entries != NULL:
             sample_bundle(chain, Layout(span, 4, 0, 0, 1), lanes, first, size, seed, outbox)
@@ -210,7 +211,9 @@ cdef inline void apply_moves(const Chain* chain, const Move* move, const Move* e
         else:
             if move + 8 < end:
                 prefetch(entries_of(&rows, move[8].word))
-            move_entry(&rows, move.word, move.old, move.new)
+            move_entry(
+                entries_of(&rows, move.word), &rows.extents[move.word].length, move.old, move.new
+            )
         move += 1
 
 
@@ -245,10 +248,12 @@ cdef class Sweeper:
         self.log_likelihoods = log_likelihoods
         # More lanes hide more latency, until they outgrow the first cache.
         span = state.chain.prior.span
-        self.n_lanes = MAX_LANES if span <= 128 else 8 if span <= 512 else 4
+        import os
+        self.n_lanes = int(os.environ.get("NL", 32 if span <= 64 else 16 if span <= 128 else 8 if span <= 512 else 4))
 
     def run(self):
-        cdef Scratch scratch = Scratch(1, self.n_lanes * size_of_lane(self.state.chain.prior.span))
+        cdef Py_ssize_t lane_size = size_of_lane(self.state.chain.prior.span)
+        cdef Scratch scratch = Scratch(1, MAX_LANES * WIDTH + self.n_lanes * lane_size)
         cdef int64_t task, phase, spins
         with nogil:
             while True:

@@ -1,4 +1,5 @@
-# The stages of one token's draw: remove it, accumulate the weights, search them, place it.
+# The stages of one token's draw: lift it, weigh the topics, and only if it leaves its own topic,
+# search the others and move it. Most tokens stay, and so change nothing.
 #
 # Weights are summed down the columns of a stack of vectors, then across the columns, so that the
 # search picks a column and descends it without a branch.
@@ -6,32 +7,33 @@
 cdef struct Layout:
     # What the kernel is specialised on.
     Py_ssize_t span
-    Py_ssize_t group  # vectors per running sum; 0 for sparse rows
+    Py_ssize_t group  # vectors per running sum
     bint wide
     bint seeded  # whether there are pseudo-counts
     bint mixed  # whether some words have sparse rows
 
 
 cdef struct Token:
-    Py_ssize_t position, word, old, new
+    Py_ssize_t start  # of its document
     void* row
+    char* next_row
     const float* pseudo_counts
-    float eta
-    float factor  # the old topic's, without this token
-    float target
-    bint sparse
-    Py_ssize_t n_entries  # of a sparse row
     double factor_total  # kept only if some rows are sparse
+    uint32_t word, next_word, old
+    int32_t n_entries  # of a sparse row, or -1
+    int32_t n_weighed, n_before  # entries so far, and those of them before the old topic's
+    float eta
+    float factor  # the old topic's, for which the lane holds zero
 
 
 cdef inline float* prefixes_of(float* lane, Py_ssize_t span) noexcept nogil:
-    """Sums across the columns. A vector of zeros comes before them."""
-    return lane + LANE_ROWS * span + WIDTH
+    """Sums across the columns. Before them come room for a sparse row's end, and a zero."""
+    return lane + LANE_ROWS * span + 32
 
 
 cdef inline Py_ssize_t size_of_lane(Py_ssize_t span) noexcept nogil:
     # An odd number of cache lines spreads the lanes over the cache's sets.
-    return (LANE_ROWS * span + 32) | 16
+    return (LANE_ROWS * span + 48) | 16
 
 
 cdef inline size_t choose(bint condition, size_t a, size_t b) noexcept nogil:
@@ -48,10 +50,20 @@ cdef inline bint is_below(const float* a, const float* b) noexcept nogil:
     return (<int32_t*>a)[0] < (<int32_t*>b)[0]
 
 
-cdef inline void* shared_row(const Chain* chain, Layout layout, Py_ssize_t word) noexcept nogil:
-    if layout.group == 0:
-        return entries_of(&chain.rows, word)
-    return row_of(Integers(chain.counts.data, layout.wide), word * chain.stride).data
+cdef inline void look_ahead(
+    const Chain* chain, Layout layout, Token* token, Py_ssize_t position
+) noexcept nogil:
+    cdef Py_ssize_t word = get(chain.words, position)
+    cdef void* row = row_of(Integers(chain.counts.data, layout.wide), word * chain.stride).data
+    if layout.mixed:
+        prefetch(chain.rows.extents + get(chain.words, position + 1))
+        row = <void*>choose(
+            chain.rows.extents[word].length < 0, <size_t>row, <size_t>entries_of(&chain.rows, word)
+        )
+        prefetch(row)
+        prefetch(<char*>row + 64)
+    prefetch(chain.eta + word)
+    token.next_word, token.next_row = word, <char*>row
 
 
 cdef inline float word_weight(
@@ -61,49 +73,38 @@ cdef inline float word_weight(
     return weight + token.pseudo_counts[k] if layout.seeded else weight
 
 
-cdef inline void set_factor(
-    Layout layout, float* lane, Token* token, Py_ssize_t k, float factor
+cdef inline void lift(
+    const Chain* chain, Layout layout, float* lane, Token* token, Py_ssize_t position
 ) noexcept nogil:
-    if layout.mixed:
-        token.factor_total += <double>factor - lane[FACTOR * layout.span + k]
-    lane[FACTOR * layout.span + k] = factor
-
-
-cdef inline void remove(
-    const Chain* chain, Layout layout, float* lane, Token* token
-) noexcept nogil:
-    cdef Py_ssize_t span = layout.span, old = chain.topics[token.position]
-    cdef Py_ssize_t word = get(chain.words, token.position)
+    """Go on to the token at this position, and hide its topic from the sums."""
+    cdef Py_ssize_t old = chain.topics[position], word = token.next_word
+    cdef float* factor = lane + FACTOR * layout.span
+    # A repeat of a word keeps the row, which may be a copy with the document's own changes.
     cdef bint repeated = word == token.word
-    cdef float factor, count = lane[COUNTS * span + old] - 1
-    # A repeat of a word reads the lane's copy, which holds the document's own changes.
-    token.row = <void*>choose(
-        repeated, <size_t>(lane + ROW * span), <size_t>shared_row(chain, layout, word)
-    )
-    token.word, token.old, token.eta = word, old, chain.eta[word]
+    token.row = <void*>choose(repeated, <size_t>token.row, <size_t>token.next_row)
+    if layout.mixed:
+        token.n_entries = choose(repeated, token.n_entries, chain.rows.extents[word].length)
+        token.n_weighed = token.n_before = 0
     if layout.seeded:
         token.pseudo_counts = chain.pseudo_counts + word * chain.stride
-    lane[COUNTS * span + old] = count
-    factor = token.factor = factor_at(lane + old, span, count)
-    if layout.group:
-        # The shared counts still hold this token, so its factor takes it out.
-        factor *= word_weight(layout, token, old, 1) / word_weight(layout, token, old, 0)
-    else:
-        token.n_entries = choose(repeated, token.n_entries, chain.rows.extents[word].length)
-    set_factor(layout, lane, token, old, factor)
+    factor[token.old] = token.factor
+    token.word, token.old, token.eta, token.factor = word, old, chain.eta[word], factor[old]
+    factor[old] = 0
+    look_ahead(chain, layout, token, position + 1)
 
 
-cdef inline void accumulate(
-    Layout layout, float* lane, const Token* token, const char* next_row
-) noexcept nogil:
-    """Store the running sums, and copy the word's counts in case the next token repeats it."""
+cdef inline float weigh(Layout layout, float* lane, const Token* token, float* columns) noexcept nogil:
+    """Store the running and the whole sums of the other topics' weights. Return the token's own."""
     cdef Py_ssize_t k, g, byte, size = 2 << layout.wide, step = layout.group * WIDTH
     cdef Integers row = Integers(token.row, layout.wide)
     cdef const float* pseudo_counts = token.pseudo_counts
+    cdef const char* next_row = token.next_row
     cdef vfloat weight, weights, running = splat(0), eta = splat(token.eta)
+    cdef float own = word_weight(layout, token, token.old, 1)
+    own *= lane[REDUCED * layout.span + token.old]
     cdef float* sums = lane + SUMS * layout.span
-    cdef char* copy = <char*>(lane + ROW * layout.span)
-    prefetch(next_row + layout.span * size - 1)
+    if layout.span % 32 and not layout.mixed:
+        prefetch(next_row + layout.span * size - 1)
     for k from 0 <= k < layout.span by step:
         for byte from 0 <= byte < step * size by 64:
             if step * size >= 64 or k % 32 == 0:
@@ -117,34 +118,42 @@ cdef inline void accumulate(
         running = running + weights if k else weights
         store(sums, running)
         sums += WIDTH
-        for byte from 0 <= byte < step * size by 32:
-            copy_32_bytes(copy + k * size + byte, <char*>row.data + k * size + byte)
-    store(prefixes_of(lane, layout.span), running)
+    store(columns, running)
+    return own
 
 
-cdef inline void accumulate_sparse(
-    Py_ssize_t span, float* lane, const Token* token, const char* next_row
+cdef inline bint weigh_entries(
+    Py_ssize_t span, float* lane, Token* token, float* columns
 ) noexcept nogil:
-    cdef Py_ssize_t j, n_entries = token.n_entries
-    cdef const int32_t* row = <int32_t*>token.row
-    cdef int old = token.old
-    cdef vint entries
-    cdef vfloat running = splat(0)
-    for j in range(3):
-        prefetch(next_row + 64 * j)
-        store(lane + SUMS * span + j * WIDTH, splat(INFINITY))  # for search_sparse
-    for j from 0 <= j < n_entries by WIDTH:
-        entries = without_token(load_int(row + j), old)
-        store_int(<int32_t*>lane + ROW * span + j, entries)
-        running = running + entry_weights(entries, lane + FACTOR * span)
-        store(lane + SUMS * span + j, running)
-    store(prefixes_of(lane, span), running)
+    """Add one more vector of a sparse row to the sums, and return whether any are left."""
+    cdef Py_ssize_t j = token.n_weighed
+    cdef vint entries = load_int(<int32_t*>token.row + j)
+    cdef vfloat running = load(columns) + entry_weights(entries, lane + FACTOR * span)
+    store(lane + SUMS * span + j, running)
+    store(columns, running)
+    token.n_before += count_less_int(entries, token.old << COUNT_BITS)
+    token.n_weighed = j + WIDTH
+    return j + WIDTH < token.n_entries
 
 
-cdef inline Py_ssize_t choose_column(const float* prefixes, Token* token) noexcept nogil:
+cdef inline float own_entry_weight(
+    Py_ssize_t span, const float* lane, const Token* token
+) noexcept nogil:
+    cdef int count = (<int32_t*>token.row)[token.n_before] & COUNT_MASK
+    return (count - 1 + token.eta) * lane[REDUCED * span + token.old]
+
+
+cdef inline float smoothing_weight(const Token* token) noexcept nogil:
+    """Eta's part of the other topics' weights, which a sparse row leaves out."""
+    return token.eta * max(<float>(token.factor_total - token.factor), 0)
+
+
+cdef inline Py_ssize_t choose_column(float* prefixes, vfloat columns, float* target) noexcept nogil:
     """The column in which the weights reach the target, which becomes what is left of it."""
-    cdef Py_ssize_t column = count_less(load(prefixes), splat(token.target)) & (WIDTH - 1)
-    token.target -= prefixes[column - 1]
+    columns = prefix_sum(columns)
+    store(prefixes, columns)
+    cdef Py_ssize_t column = count_less(columns, splat(target[0])) & (WIDTH - 1)
+    target[0] -= prefixes[column - 1]
     return column
 
 
@@ -160,97 +169,85 @@ cdef inline Py_ssize_t descend(
     return k
 
 
-cdef inline Py_ssize_t search_group(
-    Layout layout, const float* lane, const Token* token
+cdef inline Py_ssize_t search(
+    Layout layout, float* lane, const Token* token, vfloat columns, float target, bint by_word
 ) noexcept nogil:
-    """The topic, within the group that `descend` found, at which the target is reached."""
-    cdef Py_ssize_t g, k = token.new, column = k & (WIDTH - 1), passed = 0
-    cdef float target = token.target - (k >= WIDTH) * lane[SUMS * layout.span + max(k - WIDTH, 0)]
+    """The topic at which the weights, or else the factors alone, reach the target."""
+    cdef const float* sums = lane + SUMS * layout.span
+    cdef Py_ssize_t column = choose_column(prefixes_of(lane, layout.span), columns, &target)
+    cdef Py_ssize_t g, passed = 0
+    cdef Py_ssize_t k = descend(sums, layout.span // (layout.group * WIDTH), column, target)
+    cdef float weight
+    target -= (k >= WIDTH) * sums[max(k - WIDTH, 0)]
     k = (k - column) * layout.group + column
     for g from 0 <= g < (layout.group - 1) * WIDTH by WIDTH:
-        target -= word_weight(layout, token, k + g, 0) * lane[FACTOR * layout.span + k + g]
+        weight = word_weight(layout, token, k + g, 0) if by_word else 1
+        target -= weight * lane[FACTOR * layout.span + k + g]
         passed += target > 0
     return k + passed * WIDTH
 
 
-cdef inline Py_ssize_t search_sparse(Py_ssize_t span, float* lane, Token* token) noexcept nogil:
-    """The entry of the lane's row that the target reaches. A new topic is given one."""
-    cdef float* prefixes = prefixes_of(lane, span)
-    cdef const float* sums = lane + SUMS * span
-    cdef Py_ssize_t j
-    if unlikely(is_below(prefixes + WIDTH - 1, &token.target)):
-        token.target = (token.target - prefixes[WIDTH - 1]) / token.eta
-        return entry_for(span, lane, token, search_factors(span, lane, token))
-    j = choose_column(prefixes, token)
-    if token.n_entries > 4 * WIDTH:
-        return descend(sums, (token.n_entries + WIDTH - 1) // WIDTH, j, token.target)
-    return j + WIDTH * (
-        <int>is_below(sums + j, &token.target) + is_below(sums + j + WIDTH, &token.target)
-        + is_below(sums + j + 2 * WIDTH, &token.target)
-    )
-
-
-cdef Py_ssize_t search_factors(Py_ssize_t span, float* lane, Token* token) noexcept nogil:
-    cdef const float* factor = lane + FACTOR * span
-    cdef float* sums = lane + SUMS * span
-    cdef vfloat running = splat(0)
-    cdef Py_ssize_t k, column
-    for k from 0 <= k < span by 4 * WIDTH:
-        running = running + (
-            (load(factor + k) + load(factor + k + WIDTH))
-            + (load(factor + k + 2 * WIDTH) + load(factor + k + 3 * WIDTH))
+cdef inline Py_ssize_t search_sparse(
+    Layout layout, float* lane, const Token* token, vfloat columns, float target
+) noexcept nogil:
+    cdef const float* factor = lane + FACTOR * layout.span
+    cdef float* sums = lane + SUMS * layout.span
+    cdef float smoothing = smoothing_weight(token)
+    cdef Py_ssize_t j, k, column
+    if target > smoothing:
+        target -= smoothing
+        j = choose_column(prefixes_of(lane, layout.span), columns, &target)
+        if token.n_weighed > 4 * WIDTH:
+            j = descend(sums, token.n_weighed // WIDTH, j, target)
+        else:  # a loop of varying length would be mispredicted
+            column = j
+            for k from 0 <= k < 3 * WIDTH by WIDTH:
+                j += WIDTH * (is_below(sums + column + k, &target) & (k + WIDTH < token.n_weighed))
+        return (<int32_t*>token.row)[j] >> COUNT_BITS if j < token.n_entries else token.old
+    columns = splat(0)
+    for j from 0 <= j < layout.span by 4 * WIDTH:
+        columns = columns + (
+            (load(factor + j) + load(factor + j + WIDTH))
+            + (load(factor + j + 2 * WIDTH) + load(factor + j + 3 * WIDTH))
         )
-        store(sums + k // 4, running)
-    store(prefixes_of(lane, span), prefix_sum(running))
-    column = choose_column(prefixes_of(lane, span), token)
-    k = descend(sums, span // (4 * WIDTH), column, token.target)
-    cdef float target = token.target - (sums[k - WIDTH] if k >= WIDTH else 0)
-    k = (k - column) * 4 + column
-    return k + WIDTH * (
-        <int>(factor[k] < target) + (factor[k] + factor[k + WIDTH] < target)
-        + (factor[k] + factor[k + WIDTH] + factor[k + 2 * WIDTH] < target)
-    )
+        store(sums + j // 4, columns)
+    return search(layout, lane, token, columns, target / token.eta, False)
 
 
-cdef Py_ssize_t entry_for(Py_ssize_t span, float* lane, Token* token, int topic) noexcept nogil:
-    cdef int32_t* row = <int32_t*>lane + ROW * span
-    cdef Py_ssize_t j, k, n = token.n_entries
-    for j from 0 <= j < n by WIDTH:
-        if count_less_int(equal_int(load_int(row + j) >> COUNT_BITS, topic), 0):
-            for k in range(j, j + WIDTH):
-                if row[k] >> COUNT_BITS == topic:
-                    return k
-    if n % WIDTH == 0:
-        for k in range(n, n + WIDTH):
-            row[k] = span << COUNT_BITS
-    row[n] = topic << COUNT_BITS
-    token.n_entries += 1
-    return n
-
-
-cdef inline Py_ssize_t place(Layout layout, float* lane, Token* token) noexcept nogil:
-    """Count the token in the topic that the search found, and return that topic."""
-    cdef Py_ssize_t span = layout.span, old = token.old, new = token.new, entry = token.new
-    cdef int32_t* entries = <int32_t*>lane + ROW * span
-    if layout.group == 0:
-        if unlikely(entry >= token.n_entries):
-            entry = entry_for(span, lane, token, old)
-        new = entries[entry] >> COUNT_BITS
+cdef inline bint move_token(Layout layout, float* lane, Token* token, Py_ssize_t new) noexcept nogil:
+    """Count the token in its new topic, if it may go there."""
+    cdef Py_ssize_t span = layout.span
+    cdef float* source = lane + token.old
+    cdef float* target = lane + new
+    cdef float left = source[REDUCED * span], before = target[FACTOR * span]
     # No token leaves a frozen topic, and rounding sends none into one.
-    if unlikely(is_zero(&token.factor) or is_zero(lane + FACTOR * span + new)):
-        new = old
-        if layout.group == 0:
-            entry = entry_for(span, lane, token, old)
-    if layout.group:
-        set_factor(layout, lane, token, old, token.factor)
-        add(Integers(entries, layout.wide), old, -1)
-        add(Integers(entries, layout.wide), new, 1)
+    if unlikely(is_zero(source + REDUCED * span) or is_zero(target + FACTOR * span)):
+        return False
+    cdef float count = source[COUNTS * span] - 1
+    source[COUNTS * span], source[REDUCED * span] = count, factor_at(source, span, count - 1)
+    count = target[COUNTS * span] + 1
+    cdef float after = (count + target[PRESENT * span]) / (count + target[OTHERS * span])
+    target[COUNTS * span], target[REDUCED * span], target[FACTOR * span] = count, before, after
+    if layout.mixed:
+        token.factor_total += (<double>after - before) + (<double>left - token.factor)
+    token.factor = left
+    return True
+
+
+cdef inline void move_in_copy(
+    const Chain* chain, Layout layout, float* lane, Token* token, Py_ssize_t new
+) noexcept nogil:
+    """Give the word's next token a copy of its row that holds this move."""
+    cdef int32_t* copy = <int32_t*>lane + ROW * layout.span
+    cdef bint sparse = layout.mixed and token.n_entries >= 0
+    cdef Py_ssize_t j, size = 4 * token.n_entries if sparse else layout.span << 1 + layout.wide
+    for j from 0 <= j < size by 32:
+        copy_32_bytes(<char*>copy + j, <char*>token.row + j)
+    token.row = copy
+    if sparse:
+        for j in range(16):
+            copy[token.n_entries + j] = chain.rows.blank
+        move_entry(copy, &token.n_entries, token.old, new)
     else:
-        entries[entry] += 1
-    cdef float count = lane[COUNTS * span + new] + 1
-    lane[COUNTS * span + new] = count
-    set_factor(
-        layout, lane, token, new,
-        (count + lane[PRESENT * span + new]) / (count + lane[OTHERS * span + new]),
-    )
-    return new
+        add(Integers(copy, layout.wide), token.old, -1)
+        add(Integers(copy, layout.wide), new, 1)
