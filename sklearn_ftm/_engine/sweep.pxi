@@ -67,9 +67,8 @@ cdef inline void sample_bundle(
     cdef Token[MAX_LANES] tokens
     cdef uint32_t[MAX_LANES] low, high
     cdef float[MAX_LANES] own, smoothing, masses, targets, normalisers
-    cdef int32_t[MAX_LANES] logs, news, dense
-    cdef int32_t[2 * MAX_LANES] queue
-    cdef Py_ssize_t j, k, n_sparse, n_dense, n_active = n_lanes
+    cdef int32_t[MAX_LANES] logs, news, dense, sparse
+    cdef Py_ssize_t j, k, n_sparse, n_dense, n_left, n_active = n_lanes
     cdef uint64_t key, bits, leaving
     cdef vfloat others, mass, target
     cdef uint32_t i = 0
@@ -107,7 +106,7 @@ cdef inline void sample_bundle(
             lift(&chain, layout, lanes + j * lane_size, tokens + j, tokens[j].start + i)
             if layout.mixed:
                 store(columns + j * WIDTH, splat(0))
-                queue[n_sparse] = dense[n_dense] = j
+                sparse[n_sparse] = dense[n_dense] = j
                 n_sparse += tokens[j].n_entries >= 0
                 n_dense += tokens[j].n_entries < 0
         for k in range(n_dense if layout.mixed else n_active):
@@ -115,11 +114,13 @@ cdef inline void sample_bundle(
             own[j] = weigh(layout, lanes + j * lane_size, tokens + j, columns + j * WIDTH)
             if layout.mixed:
                 smoothing[j] = 0
-        k = 0
-        while k < n_sparse:  # a row with more entries goes to the back of the queue
-            j = queue[n_sparse % (2 * MAX_LANES)] = queue[k % (2 * MAX_LANES)]
-            n_sparse += weigh_entries(span, lanes + j * lane_size, tokens + j, columns + j * WIDTH)
-            k += 1
+        while n_sparse:  # a vector of each row in turn, since their lengths cannot be predicted
+            n_left = 0
+            for k in range(n_sparse):
+                j = sparse[n_left] = sparse[k]
+                lane, token = lanes + j * lane_size, tokens + j
+                n_left += weigh_entries(span, lane, token, columns + j * WIDTH)
+            n_sparse = n_left
         for j in range(n_active if layout.mixed else 0):
             if tokens[j].n_entries >= 0:
                 own[j] = own_entry_weight(span, lanes + j * lane_size, tokens + j)
