@@ -13,9 +13,7 @@ from ._sampler import Sampler
 from ._sklearn import Interval
 from ._validation import AUTO, MAX_TOPICS, POSITIVE, check_prior, is_learned
 
-_MOST_TOPICS_TO_REFINE = 64  # among more, one misplaced topic matters less than the time
-_FEWEST_SWEEPS_TO_REFINE = 8
-_MOST_SWEEPS_TO_REFINE = 48
+_FEWEST_SWEEPS_TO_CAP_ETA = 60
 _MOST_SWEEPS_TO_PLANT = 20
 
 
@@ -55,20 +53,19 @@ class ParametricTopicModel(BaseTopicModel):
 
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
         end = len(sampler.log_likelihoods) + n_sweeps
-        may_reorder = not (self._has_fixed_order() or sampler.chain.n_past_topics)
-        few_topics = 1 < self.n_components <= _MOST_TOPICS_TO_REFINE
-        if may_reorder and few_topics and n_sweeps >= _FEWEST_SWEEPS_TO_REFINE:
-            _search.start_from_clusters(sampler, max(32, self.n_components * 5 // 4))
-            _search.refine_topics(
-                sampler, self.n_components, min(n_sweeps * 2 // 3, _MOST_SWEEPS_TO_REFINE)
-            )
-        elif may_reorder:
-            _search.start_from_clusters(sampler, self.n_components)
+        is_first = not sampler.chain.n_past_topics
+        if is_first and not self._has_fixed_order() and self.n_components > 1:
+            # A common word learns a high eta, which spreads it over the tops of all topics. Held
+            # low for a while, it settles in a few, and mostly stays there.
+            if n_sweeps >= _FEWEST_SWEEPS_TO_CAP_ETA:
+                sampler.word_prior.ceiling = 0.5
+            _search.find_given_number(sampler, n_sweeps * 2 // 3)
         if not is_learned(self.alpha):
             sampler.proportions = DirichletProportions(self._per_topic("alpha"), {"alpha"})
-        if sampler.word_prior.pseudo_counts is not None and not sampler.chain.n_past_topics:
+        if is_first and sampler.word_prior.pseudo_counts is not None:
             _search.plant_seeds(sampler, min(n_sweeps // 3, _MOST_SWEEPS_TO_PLANT))
-        sampler.run((end - len(sampler.log_likelihoods)) // 4)
+        sampler.run((end - len(sampler.log_likelihoods)) // 2)
+        sampler.word_prior.ceiling = np.inf
 
     def _select_topics(self, estimate: Estimate) -> np.ndarray:
         if self._has_fixed_order():

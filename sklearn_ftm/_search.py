@@ -20,6 +20,9 @@ MAX_SLOTS = 4096
 _CYCLE_SWEEPS = 28
 _FIRST_SPLIT = 100  # topics
 _ETA_STEPS = 8  # to catch up after holding it
+_MOST_TOPICS_TO_REFINE = 64  # among more, one misplaced topic matters less than the time
+_FEWEST_SWEEPS_TO_REFINE = 4
+_MOST_SWEEPS_TO_REFINE = 48
 _FEWEST_TOKENS = 10  # per child of a split
 
 
@@ -42,8 +45,10 @@ def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
     n_cycles = max(1, n_sweeps // _CYCLE_SWEEPS)
     for cycle in range(n_cycles):
         n_found = chain.n_topics if cycle or chain.n_past_topics else 1
-        if not chain.n_past_topics and (cycle or chain.n_topics < many):
-            split(sampler, many if cycle < 2 else 0, least=2)
+        if cycle and not chain.n_past_topics:
+            split(sampler, many if cycle < 2 else 0)
+        elif not chain.n_past_topics:
+            _start_from_clusters(sampler, max(chain.n_topics, many))
         end = start + n_sweeps * (cycle + 1) // n_cycles
         with _steady_word_prior(sampler, n_found):
             sampler.run(n_sweeps // n_cycles * 2 // 3)
@@ -81,26 +86,31 @@ def _steady_word_prior(sampler: Sampler, n_found: int) -> Iterator[None]:
         chain.update_word_prior(prior, sampler.rng)
 
 
-def start_from_clusters(sampler: Sampler, n_topics: int) -> None:
-    concentration = sampler.proportions.document_prior().base.sum()
-    sampler.chain.cluster(n_topics, sampler.rng)
-    sampler.proportions = DirichletProportions(np.full(n_topics, concentration / n_topics))
-
-
-def refine_topics(sampler: Sampler, n_topics: int, n_sweeps: int) -> None:
-    """Let a chain with spare topics settle, then merge the closest until `n_topics` are left."""
+def find_given_number(sampler: Sampler, n_sweeps: int) -> None:
+    """Start with spare topics if that is cheap, then merge the closest until none is left over."""
+    n_topics, n_sweeps = sampler.chain.n_topics, min(n_sweeps, _MOST_SWEEPS_TO_REFINE)
+    if n_topics > _MOST_TOPICS_TO_REFINE or n_sweeps < _FEWEST_SWEEPS_TO_REFINE:
+        _start_from_clusters(sampler, n_topics)
+        return
     end = len(sampler.log_likelihoods) + n_sweeps
+    _start_from_clusters(sampler, max(32, n_topics + n_topics // 4))
     sampler.run(n_sweeps * 3 // 4)
     while (excess := sampler.chain.n_topics - n_topics) > 0:
         merge(sampler, np.inf, n_topics + excess // 3)
         sampler.run(min(2, end - len(sampler.log_likelihoods)))
 
 
-def split(sampler: Sampler, n_topics: int, least: int) -> None:
-    """Deal each topic at random to `least` or more children, about `n_topics` in all."""
+def _start_from_clusters(sampler: Sampler, n_topics: int) -> None:
+    concentration = sampler.proportions.document_prior().base.sum()
+    sampler.chain.cluster(n_topics, sampler.rng)
+    sampler.proportions = DirichletProportions(np.full(n_topics, concentration / n_topics))
+
+
+def split(sampler: Sampler, n_topics: int) -> None:
+    """Deal each topic at random to two or more children, about `n_topics` in all."""
     sizes = sampler.chain.sizes
     bounds = np.round(np.cumsum(sizes) / sizes.sum() * n_topics).astype(np.int64)
-    n_children = np.maximum(np.diff(bounds, prepend=0), least)
+    n_children = np.maximum(np.diff(bounds, prepend=0), 2)
     n_children = np.minimum(n_children, sizes // _FEWEST_TOKENS).clip(1)
     if n_children.sum() > MAX_SLOTS:
         return

@@ -21,6 +21,7 @@ class WordPrior:
     unseen: np.ndarray | float = 0.0  # each topic's prior mass on words outside the corpus
     pseudo_counts: np.ndarray | None = None  # shaped like the chain's counts
     learned: bool = False
+    ceiling: float = np.inf  # on a learned eta, as a multiple of its mean
 
     @classmethod
     def given(cls, prior: np.ndarray, vocabulary: np.ndarray) -> "WordPrior":
@@ -52,7 +53,7 @@ class WordPrior:
         exposure = draw_rates(totals[totals > 0], mass, rng).sum()
         rate = rng.gamma(1 + len(counts)) / (0.01 + mass)
         eta = rng.standard_gamma(1 + np.concatenate(tables)) / (rate + exposure)
-        self.eta = np.maximum(eta, TINY).astype(np.float32)
+        self.eta = np.minimum(eta, self.ceiling * eta.mean()).clip(TINY).astype(np.float32)
 
 
 def spread_eta(eta: np.ndarray, vocabulary: np.ndarray, n_words: int) -> np.ndarray:
