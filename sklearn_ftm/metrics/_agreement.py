@@ -8,7 +8,8 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import normalize
 
-from .._reading import fitted, known_names
+from .._pipeline import fitted
+from .._reading.names import known_names
 
 
 def match_topics(model: Any, other: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,9 @@ from scipy import sparse
 
 from .._base import BaseTopicModel
 from .._engine._metrics import add_presence
-from .._reading import counts_and_proportions, fitted, topic_totals
+from .._pipeline import fitted
+from .._reading.documents import counts_and_proportions
+from .._reading.words import topic_totals
 
 MIN_PROPORTION = 0.002
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from .._reading import fitted
+from .._pipeline import fitted
 from ._common import BLUE, make_axes
 
 

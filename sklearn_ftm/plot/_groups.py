@@ -11,7 +11,8 @@ from matplotlib.ticker import FuncFormatter
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .._reading import counts_and_proportions, largest, one_per_document
+from .._reading.documents import counts_and_proportions, one_per_document
+from .._reading.ranking import largest
 from ._common import choose_topics, label, make_axes, naming_words, percent_tick, topic_label
 
 MAX_GROUPS, MAX_ROWS = 30, 40

@@ -4,7 +4,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .._reading import counts_and_proportions, fitted, word_names, word_probabilities
+from .._pipeline import fitted
+from .._reading.documents import counts_and_proportions
+from .._reading.names import word_names
+from .._reading.words import word_probabilities
 from ._optional import require
 
 

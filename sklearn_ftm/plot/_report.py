@@ -18,16 +18,11 @@ from scipy import sparse
 
 from .. import __version__
 from .._base import BaseTopicModel
-from .._reading import (
-    counts_and_proportions,
-    fitted,
-    largest,
-    one_per_document,
-    top_columns,
-    top_rows,
-    word_names,
-    word_probabilities,
-)
+from .._pipeline import fitted
+from .._reading.documents import counts_and_proportions, one_per_document, top_rows
+from .._reading.names import word_names
+from .._reading.ranking import largest
+from .._reading.words import top_columns, word_probabilities
 from ..metrics import diversity, exclusivity
 from ..metrics._presence import presence_of
 from ..metrics._words import coherence_of

@@ -11,7 +11,9 @@ from matplotlib.font_manager import findfont
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from .._reading import fitted, top_columns, topic_totals, word_names, word_probabilities
+from .._pipeline import fitted
+from .._reading.names import word_names
+from .._reading.words import top_columns, topic_totals, word_probabilities
 from ._common import BLUE, choose_topics, label, make_axes, percent_tick
 from ._optional import require
 

@@ -1,0 +1,144 @@
+"""A fitted model or pipeline as a header and arrays, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from .._base import BaseTopicModel
+from .._flexible import FlexibleLDA
+from .._focused import FocusedTopicModel
+from .._hdp import HierarchicalDirichletProcess
+from .._lda import GibbsLDA
+from .._validation import MAX_TOPICS
+from ._archive import Arrays
+from ._parameters import decode_parameters, encode_parameters
+
+_LARGEST = 1e30  # the kernels add these values up in single precision
+
+# A field is the attribute of that name, with its type and its possible shapes: K counts topics,
+# V words, T sweeps and S statistics. The empty shape is a single number.
+_COMMON_FIELDS: dict[str, tuple[str, ...]] = {
+    "components_": ("float32", "KV"),
+    "word_counts_": ("int64", "V"),
+    "topic_word_prior_": ("float64", "V", "KV"),
+    "n_documents_": ("int64", ""),
+    "n_iter_": ("int64", ""),
+    "log_likelihood_trace_": ("float64", "T"),
+    "n_components_trace_": ("int64", "T"),
+    "_statistics": ("float64", "SK"),
+}
+_NUMBER, _PER_TOPIC = ("float64", ""), ("float64", "K")
+_NONPARAMETRIC = {"alpha_": _NUMBER, "gamma_": _NUMBER, "topic_weight_": _PER_TOPIC}
+_OWN_FIELDS: dict[type, Mapping[str, tuple[str, ...]]] = {
+    GibbsLDA: {"alpha_": _PER_TOPIC},
+    FlexibleLDA: {"alpha_": _PER_TOPIC, "tau_": ("float64", "", "K"), "p_": _PER_TOPIC},
+    HierarchicalDirichletProcess: _NONPARAMETRIC,
+    FocusedTopicModel: {**_NONPARAMETRIC, "topic_presence_": _PER_TOPIC},
+}
+_MODELS = {cls.__name__: cls for cls in _OWN_FIELDS}
+
+
+def _fields(cls: type) -> dict[str, tuple[str, ...]]:
+    return {**_COMMON_FIELDS, **_OWN_FIELDS[cls]}
+
+
+def describe(model: Any, arrays: Arrays) -> dict[str, Any]:
+    """The header's account of `model`. Its arrays are added to `arrays`."""
+    steps = [step for _, step in model.steps] if type(model) is Pipeline else [model]
+    kinds = [type(step) for step in steps]
+    if kinds[-1] not in _OWN_FIELDS or kinds[:-1] not in ([], [CountVectorizer]):
+        raise TypeError(
+            "save takes a sklearn_ftm topic model, or a Pipeline of a CountVectorizer and one, "
+            f"not {' + '.join(kind.__name__ for kind in kinds)}. Use pickle or joblib for that."
+        )
+    header = {"model": _describe_model(steps[-1], arrays)}
+    if type(model) is Pipeline:
+        names = [name for name, _ in model.steps]
+        header["pipeline"] = {"names": names, "verbose": bool(model.verbose)}
+    if len(steps) == 2:
+        header["vectorizer"] = {
+            "parameters": encode_parameters(steps[0], arrays),
+            "words": steps[0].get_feature_names_out().tolist(),
+            "fixed_vocabulary": bool(steps[0].fixed_vocabulary_),
+        }
+    return header
+
+
+def _describe_model(model: BaseTopicModel, arrays: Arrays) -> dict[str, Any]:
+    check_is_fitted(model)
+    for name, (dtype, *_) in _fields(type(model)).items():
+        arrays[name] = np.asarray(getattr(model, name), dtype)
+    feature_names = getattr(model, "feature_names_in_", None)
+    return {
+        "class": type(model).__name__,
+        "parameters": encode_parameters(model, arrays),
+        "feature_names": None if feature_names is None else feature_names.tolist(),
+        "output": getattr(model, "_sklearn_output_config", {}).get("transform"),
+    }
+
+
+def restore(header: dict[str, Any], arrays: Arrays) -> Any:
+    model = _restore_model(header["model"], arrays)
+    if "pipeline" not in header:
+        return model
+    steps = [model]
+    if entry := header.get("vectorizer"):
+        vectorizer = CountVectorizer(**decode_parameters(entry, arrays))
+        words = _check_words(entry["words"], model.n_features_in_)
+        vectorizer.vocabulary_ = {word: column for column, word in enumerate(words)}
+        if len(vectorizer.vocabulary_) != len(words):
+            raise ValueError("The vocabulary repeats a word.")
+        vectorizer.fixed_vocabulary_ = entry["fixed_vocabulary"]
+        steps.insert(0, vectorizer)
+    named_steps = list(zip(header["pipeline"]["names"], steps, strict=True))
+    return Pipeline(named_steps, verbose=header["pipeline"]["verbose"])
+
+
+def _restore_model(entry: dict[str, Any], arrays: Arrays) -> BaseTopicModel:
+    model = _MODELS[entry["class"]](**decode_parameters(entry, arrays))
+    model._validate_params()
+    fields = _fields(type(model))
+    _check_fields(fields, arrays)
+    for name in fields:
+        setattr(model, name, arrays[name] if arrays[name].ndim else arrays[name].item())
+    model._set_topics(model.components_, model.word_counts_)
+    if entry["feature_names"] is not None:
+        names = _check_words(entry["feature_names"], model.n_features_in_)
+        model.feature_names_in_ = np.array(names, object)
+    if entry["output"] is not None:
+        model.set_output(transform=entry["output"])
+    return model
+
+
+def _check_fields(fields: dict[str, tuple[str, ...]], arrays: Arrays) -> None:
+    """The kernels trust a fitted model's shapes and values."""
+    shape = arrays["components_"].shape
+    if len(shape) != 2 or 0 in shape or shape[0] > MAX_TOPICS:
+        raise ValueError(f"components_ has shape {shape}, not 1 to {MAX_TOPICS} topics x words.")
+    sizes = {"K": shape[0], "V": shape[1], "T": arrays["log_likelihood_trace_"].size, "S": 5}
+    for name, (dtype, *layouts) in fields.items():
+        array = arrays[name]
+        shapes = [tuple(sizes[axis] for axis in layout) for layout in layouts]
+        if array.shape not in shapes:
+            expected = " or ".join(map(str, shapes))
+            raise ValueError(f"{name} has shape {array.shape}, but must have shape {expected}.")
+        if array.dtype.name != dtype:
+            raise ValueError(f"{name} has type {array.dtype}, but must have type {dtype}.")
+        if name == "log_likelihood_trace_":
+            continue  # only ever displayed
+        if not 0 <= array.min(initial=0) <= array.max(initial=0) <= _LARGEST:
+            raise ValueError(f"{name} holds NaN, negative or huge values.")
+    if not arrays["components_"].min() >= 1 / _LARGEST:
+        raise ValueError("components_ must be strictly positive.")
+
+
+def _check_words(words: Any, n_words: int) -> list[str]:
+    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+        raise ValueError("Words must be strings.")
+    if len(words) != n_words:
+        raise ValueError(f"There are {len(words):,} words, but the topics have {n_words:,}.")
+    return words

@@ -1,0 +1,1 @@
+"""Between topics and what people read: their words, their documents, and seed words."""

@@ -1,0 +1,10 @@
+"""Choosing the largest values, the same way on every platform."""
+
+import numpy as np
+
+
+def largest(values: np.ndarray, n: int) -> np.ndarray:
+    """Where the n largest values are, largest first. Ties go to the earlier position."""
+    n = min(n, len(values))
+    candidates = np.flatnonzero(values >= np.partition(values, -n)[-n])
+    return candidates[np.argsort(-values[candidates], kind="stable")[:n]]
