@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose
 from sklearn_ftm import GibbsLDA, load, save
 from sklearn_ftm._cli import _commands, main
 from sklearn_ftm._cli._readers import Documents, Reader
+from sklearn_ftm._cli._results import write_rows
 
 THEMES = ["bread café oven salt", "comet moon orbit star"]
 _rng = np.random.default_rng(0)
@@ -72,6 +73,8 @@ def read(folder, name, content, **options):
         ("a.tsv", "id\ttext\n1\tCafé, salt\n2\tmoon\n"),
         ("a.txt", "\ufeffCafé, salt\r\n \r\n\x1b[32mmoon\x1b[0m"),
         ("a.jsonl", '{"id": 1, "text": "Caf\\u00e9, salt"}\n\n{"Text": "moon", "ID": "2"}\n'),
+        ("a.json", '\n [\n{"id": 1, "text": "Café, salt"},\n{"id": 2, "text": "moon"}\n]\n'),
+        ("a.json", '\ufeff["Café, salt", "moon"]'),
     ],
 )
 def test_ways_to_save_the_same_documents(folder, name, content):
@@ -91,7 +94,11 @@ def test_ways_to_save_the_same_documents(folder, name, content):
         ("a.csv", "", "no documents"),
         ("a.txt", "id\ttext\n1\tmoon\n", "--format table"),
         ("a.xlsx", "PK", "Save a spreadsheet as CSV"),
-        ("a.json", '[\n{"text": "moon"}\n]', "line 1.*one whole JSON object per line"),
+        ("a.json", '{\n"text": "moon"\n}', "line 1.*a list, or one whole JSON object per line"),
+        ("a.json", '[\n{"text": "moon"}\n{"text": "star"}]', "not one JSON list.*line 3"),
+        ("a.json", '[{"text": "moon"}, {"body": "star"}]', "item 2 has no column 'text'"),
+        ("a.json", '[["moon"]]', "item 1 must be an object or a string"),
+        ("a.json", "[]", "no documents"),
         ("a.jsonl", '{"text": "moon"}\n{"body": "star"}', "line 2 has no column 'text'"),
         ("a.jsonl", '{"text": ["moon"]}', "line 1: 'text' must be a string"),
     ],
@@ -188,6 +195,25 @@ def test_stop_words_from_a_file(folder):
     assert set(load("out/model.npz")[0].vocabulary_) == {"bread", "comet", "orbit", "oven", "salt"}
 
 
+@pytest.mark.parametrize(
+    ("choices", "kept"),
+    [("none", "moon star the"), ("stop.txt", "star the"), ("English stop.txt", "star")],
+)
+def test_stop_lists_combine(folder, choices, kept):
+    (folder / "a.txt").write_text("the moon star")
+    (folder / "stop.txt").write_text("moon")
+    assert fit("a.txt --out out" + "".join(f" --stop-words {c}" for c in choices.split())) == 0
+    assert sorted(load("out/model.npz")[0].vocabulary_) == kept.split()
+
+
+@pytest.mark.parametrize("option", ["--min-gain", "--max-share"])
+def test_shares_are_checked_by_their_option(option, capsys):
+    assert run(f"fit in.csv --out out {option} 6e-1 --sweeps 4 --no-report") == 0
+    with pytest.raises(SystemExit):
+        run(f"fit in.csv --out other {option} 5")
+    assert f"{option}: expected a number" in capsys.readouterr().err
+
+
 def test_earlier_results_are_replaced_only_when_asked(folder, capsys):
     fit()
     for name in "report.html", "notes.txt":
@@ -253,6 +279,13 @@ def test_users_text_stays_text(folder):
     assert "&lt;script&gt;" in report
 
 
+@pytest.mark.parametrize("separator", ";\t\r\n")
+def test_no_formula_starts_where_a_spreadsheet_may_split_a_cell(separator):
+    file = io.StringIO()
+    write_rows([[f"a{separator}=1+1"]], file)
+    assert file.getvalue() == f'"a{separator}\'=1+1"\n'
+
+
 def test_transform_agrees_with_the_library(folder, capsys):
     fit()
     capsys.readouterr()
@@ -266,7 +299,7 @@ def test_transform_agrees_with_the_library(folder, capsys):
     assert [(row["tokens"], row["main_topic"]) for row in rows[1:3]] == [("0", "")] * 2
     assert "2 of the 4 documents" in printed.err
     assert run("transform out/model.npz new.jsonl --out out") == 1
-    assert run("transform out/model.npz new.jsonl --out new --no-report") == 0
+    assert run("transform out new.jsonl --out new --no-report") == 0
     assert read_csv("new/documents.csv") == rows
 
 

@@ -1,11 +1,13 @@
 """The commands' options and help."""
 
 from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import suppress
 from pathlib import Path
 
 from .. import __version__
 from . import _commands
 from ._readers import FORMATS
+from ._vocabulary import WORD
 
 
 def make_parser() -> ArgumentParser:
@@ -27,7 +29,9 @@ def make_parser() -> ArgumentParser:
     _add_output(fit, "the folder for the results", required=True)
 
     transform = add_command("transform", "Find a saved model's topics in other documents.")
-    transform.add_argument("model", type=Path, metavar="MODEL", help="the model.npz from fit")
+    transform.add_argument(
+        "model", type=Path, metavar="MODEL", help="the --out of fit, or its model.npz"
+    )
     _add_input(transform)
     _add_output(transform, "write the tables and a report here (default: print documents.csv)")
     return parser
@@ -39,7 +43,7 @@ def _add_input(command: ArgumentParser) -> None:
         type=Path,
         metavar="INPUT",
         help="a folder of .txt files, a .txt file with one document per line, "
-        "a .csv or .tsv table, or JSON Lines (.jsonl)",
+        "a .csv or .tsv table, a .json list, or JSON Lines (.jsonl)",
     )
     add = command.add_argument_group("input").add_argument
     add("--format", choices=sorted(set(FORMATS.values())), help="default: from the file's suffix")
@@ -56,9 +60,10 @@ def _add_model(command: ArgumentParser) -> None:
     add("--topics", type=_count, metavar="N", help="for lda and flexible; the others learn it")
     add(
         "--min-gain",
-        type=float,
+        type=_share,
         metavar="X",
-        help="without --topics: lower it for more and finer topics (default: 0.003)",
+        help="without --topics: raise it for fewer and broader topics "
+        f"(default: {_commands.READABLE_GAIN})",
     )
     add("--sweeps", type=_count, metavar="N", help="passes over the corpus (default: the model's)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
@@ -68,9 +73,9 @@ def _add_vocabulary(command: ArgumentParser) -> None:
     add = command.add_argument_group("vocabulary").add_argument
     add(
         "--stop-words",
-        default="english",
+        action="append",
         metavar="LIST",
-        help="words to ignore: english (the default), none, or a file of them",
+        help="words to ignore: english (the default), none, or a file of them; repeat to combine",
     )
     add(
         "--min-documents",
@@ -87,7 +92,7 @@ def _add_vocabulary(command: ArgumentParser) -> None:
     add("--max-words", type=_count, default=50_000, metavar="N", help="default: 50000")
     add(
         "--token-pattern",
-        default=_commands.WORD,
+        default=WORD,
         metavar="REGEX",
         help="default: a letter, then one or more letters or digits",
     )
@@ -109,6 +114,7 @@ def _count(text: str) -> int:
 
 
 def _share(text: str) -> float:
-    if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 1:
-        raise ArgumentTypeError(f"expected a number above 0 and up to 1, not {text!r}")
-    return float(text)
+    with suppress(ValueError):
+        if 0 < float(text) <= 1:
+            return float(text)
+    raise ArgumentTypeError(f"expected a number above 0 and up to 1, not {text!r}")

@@ -1,6 +1,5 @@
 """What each command does."""
 
-import re
 import sys
 from argparse import Namespace
 from dataclasses import fields
@@ -25,6 +24,7 @@ from .._base import BaseTopicModel
 from ..datasets import load_docstrings
 from ._readers import Documents, Reader
 from ._results import document_rows, staging, tell, topic_rows, write_rows, write_table
+from ._vocabulary import count_words
 
 MODELS = {
     "focused": FocusedTopicModel,
@@ -32,15 +32,11 @@ MODELS = {
     "flexible": FlexibleLDA,
     "lda": GibbsLDA,
 }
-# A letter and more, but not the "don" of "don't" or the "ve" of "we've", which stop lists miss.
-WORD = r"\b(?!(?<=['\u2019])(?:ll|re|ve)\b)[^\W\d_]\w+\b(?!['\u2019]t\b)"
 
 _MODEL, _TOPICS, _DOCUMENTS, _REPORT = "model.npz", "topics.csv", "documents.csv", "report.html"
 _DEMO_TOPICS = 12
 # The library's default predicts best, but gives more topics than a person can read.
-_READABLE_GAIN = 3e-3
-# Up to this many documents: the fewest that a word must be in, and the largest share.
-_WORD_LIMITS = {9: (1, 1.0), 99: (2, 0.9), 1999: (2, 0.5), np.inf: (5, 0.5)}
+READABLE_GAIN = 3e-3
 
 
 def demo(options: Namespace) -> None:
@@ -50,7 +46,7 @@ def demo(options: Namespace) -> None:
     )
     X = vectorizer.fit_transform(texts)
     print(f"{len(texts):,} docstrings from SciPy and scikit-learn, {X.sum():,} tokens")
-    focused = FocusedTopicModel(min_topic_gain=_READABLE_GAIN, random_state=0)
+    focused = FocusedTopicModel(min_topic_gain=READABLE_GAIN, random_state=0)
     flexible = FlexibleLDA(_DEMO_TOPICS, max_iter=300, random_state=0)
     for model, verb in (focused, "found"), (flexible, "was asked for"):
         shares = _shares(X, model.fit_transform(X))
@@ -65,7 +61,7 @@ def fit(options: Namespace) -> None:
     with staging(options.out, names, options.overwrite, options.input) as folder:
         with_report = _wants_report(options, options.out / _MODEL)
         documents = _reader(options).read(options.input)
-        vectorizer, X = _count_words(documents.texts, options)
+        vectorizer, X = count_words(documents.texts, options)
         _summarise(X, options)
         pipeline = make_pipeline(vectorizer, model.fit(X))
         model.set_params(verbose=0, n_jobs=None)  # these belong to this run, not to the model
@@ -77,7 +73,7 @@ def fit(options: Namespace) -> None:
 
 
 def transform(options: Namespace) -> None:
-    pipeline = load(options.model)
+    pipeline = load(options.model / _MODEL if options.model.is_dir() else options.model)
     if not isinstance(pipeline, Pipeline) or len(pipeline) != 2:
         raise ValueError(
             f"{options.model} has no vocabulary. Save the pipeline, not just its model."
@@ -115,7 +111,7 @@ def _make_model(options: Namespace) -> BaseTopicModel:
             raise ValueError(f"--model {name} learns the number of topics: leave --topics out.")
         model.set_params(n_components=options.topics)
     if "min_topic_gain" in model.get_params():
-        gain = _READABLE_GAIN if options.min_gain is None else options.min_gain
+        gain = READABLE_GAIN if options.min_gain is None else options.min_gain
         model.set_params(min_topic_gain=gain)
     elif options.min_gain is not None:
         raise ValueError(f"--model {name} is told the number of topics: leave --min-gain out.")
@@ -123,36 +119,6 @@ def _make_model(options: Namespace) -> BaseTopicModel:
         model.set_params(max_iter=options.sweeps)
     model._validate_params()
     return model
-
-
-def _count_words(texts: list[str], options: Namespace) -> tuple[CountVectorizer, Any]:
-    least, share = next(limits for size, limits in _WORD_LIMITS.items() if len(texts) <= size)
-    least, share = options.min_documents or least, options.max_share or share
-    vectorizer = CountVectorizer(
-        token_pattern=options.token_pattern,
-        min_df=least,
-        max_df=share,
-        max_features=options.max_words,
-    )
-    try:
-        tokenize = vectorizer.build_tokenizer()
-    except (re.error, ValueError) as error:
-        raise ValueError(f"--token-pattern is not valid: {error}") from None
-    if options.stop_words.lower() == "english":
-        vectorizer.set_params(stop_words="english")
-    elif options.stop_words.lower() != "none":
-        if not Path(options.stop_words).exists():
-            raise ValueError(f"--stop-words {options.stop_words} is not english, none or a file.")
-        listed = _reader(options).text(Path(options.stop_words))
-        vectorizer.set_params(stop_words=sorted(set(tokenize(listed.lower()))))
-    try:
-        return vectorizer, vectorizer.fit_transform(texts)
-    except ValueError:
-        raise ValueError(
-            f"No words are left: apart from stop words, none is in at least {least} and at most "
-            f"{share:.0%} of the {len(texts):,} documents. Check --text-column and --encoding, "
-            "or change --min-documents, --max-share or --stop-words."
-        ) from None
 
 
 def _wants_report(options: Namespace, model_path: Path) -> bool:

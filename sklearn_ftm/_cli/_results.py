@@ -15,7 +15,7 @@ from ._readers import Documents
 
 _EXCERPT_LENGTH = 100
 # Where a cell can start. A spreadsheet set to semicolons also splits our cells at those.
-_FORMULA = re.compile(r"""(^|[;\t\n])(?=[\s"]*[=+\-@])""")
+_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@])""")
 
 
 def topic_rows(words: Sequence[Sequence[str]], shares: np.ndarray) -> Iterator[list[Any]]:
@@ -55,7 +55,7 @@ def write_table(rows: Iterable[list[Any]], path: Path) -> None:
         write_rows(rows, file)
 
 
-def check_free(out: Path, names: Sequence[str], overwrite: bool, source: Path) -> None:
+def _check_free(out: Path, names: Sequence[str], overwrite: bool, source: Path) -> None:
     """Raise unless the files `names` may be written in `out`."""
     if out.exists() and not out.is_dir():
         raise ValueError(f"--out must be a folder, but {out} is a file.")
@@ -74,13 +74,13 @@ def staging(out: Path, names: Sequence[str], overwrite: bool, source: Path) -> I
 
     Until then earlier results stay whole. After a failure, what was written is kept too.
     """
-    check_free(out, names, overwrite, source)
+    _check_free(out, names, overwrite, source)
     new_folders = [each for each in (out, *out.parents) if not each.exists()]
     out.mkdir(parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(prefix="unfinished-", dir=out))
     try:
         yield draft
-        check_free(out, names, overwrite, source)  # another run may have finished meanwhile
+        _check_free(out, names, overwrite, source)  # another run may have finished meanwhile
         for name in names:
             if (draft / name).exists():
                 (draft / name).replace(out / name)

@@ -1,0 +1,31 @@
+"""From a file's bytes to tidy text."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in logs; its "m" would join the next word
+
+
+def read_lines(path: Path, encoding: str) -> list[str]:
+    try:
+        text = path.read_text(encoding)
+    except LookupError:
+        raise ValueError(f"--encoding {encoding} is not a known text encoding.") from None
+    except UnicodeError as error:
+        raise ValueError(
+            f"{path} is not {encoding} text ({error}). Name its encoding, as in "
+            "--encoding cp1252 (Western Windows) or --encoding utf-16."
+        ) from None
+    # Files that were joined have byte-order marks inside too.
+    return [line.removeprefix("\ufeff") + "\n" for line in text.split("\n")]
+
+
+def read_text(path: Path, encoding: str) -> str:
+    return tidy("".join(read_lines(path, encoding)))
+
+
+def tidy(text: str) -> str:
+    """One spelling for accented letters, and no lone surrogates, which cannot be written."""
+    text = _COLOUR_CODE.sub("", text).strip().encode(errors="replace").decode()
+    return unicodedata.normalize("NFC", text)
