@@ -15,6 +15,17 @@ from .._reading.words import top_words
 BLUE, ORANGE, GREY = "#2b6cb0", "#c05621", "#8a94a3"
 _LONGEST_LABEL = 28
 
+# How the docstring of a display with named topics and one Axes ends.
+WORDS_AND_AXES = """words : list of list of str, default=None
+        A few words that name each topic.
+
+    Attributes
+    ----------
+    ax_ : Axes
+        The axes.
+    figure_ : Figure
+        The figure."""
+
 
 def make_axes(
     ax: Any, n: int, size: tuple[float, float], n_columns: int | None = None

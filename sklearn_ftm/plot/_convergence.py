@@ -11,9 +11,10 @@ from ._common import BLUE, make_axes
 
 
 class ConvergenceDisplay:
-    """The log-likelihood and the number of topics in each sweep. Both should level off.
+    """The log-likelihood and the number of topics in each sweep.
 
-    Create it with :meth:`from_estimator`.
+    The log-likelihood should level off. The count includes tiny topics that the model leaves out,
+    and on real text these keep appearing. Create it with :meth:`from_estimator`.
 
     Parameters
     ----------
@@ -79,7 +80,7 @@ class ConvergenceDisplay:
 
 
 def learns_topic_count(estimator: Any) -> bool:
-    return not hasattr(estimator, "n_components")
+    return not estimator._has_given_topics
 
 
 def _whole_numbers() -> MaxNLocator:

@@ -13,14 +13,22 @@ from scipy import sparse
 
 from .._reading.documents import counts_and_proportions, one_per_document
 from .._reading.ranking import largest
-from ._common import choose_topics, label, make_axes, naming_words, percent_tick, topic_label
+from ._common import (
+    WORDS_AND_AXES,
+    choose_topics,
+    label,
+    make_axes,
+    naming_words,
+    percent_tick,
+    topic_label,
+)
 
 MAX_GROUPS, MAX_ROWS = 30, 40
 _MISSING = "(missing)"
 
 
 class GroupProportionsDisplay:
-    """A heat map of each topic's mean proportion in each group of documents.
+    __doc__ = f"""A heat map of each topic's mean proportion in each group of documents.
 
     Create it with :meth:`from_estimator`.
 
@@ -32,15 +40,7 @@ class GroupProportionsDisplay:
         The groups' names.
     topics : array-like of int, default=None
         The topics to draw. By default the 40 largest, ordered by the group that uses them most.
-    words : list of list of str, default=None
-        A few words that name each topic.
-
-    Attributes
-    ----------
-    ax_ : Axes
-        The axes.
-    figure_ : Figure
-        The figure.
+    {WORDS_AND_AXES}
     """
 
     def __init__(
@@ -99,14 +99,15 @@ class GroupProportionsDisplay:
         return cls(means=means, groups=names, topics=topics, words=words).plot(ax)
 
     @property
-    def _size(self) -> tuple[float, float]:
+    def figure_size(self) -> tuple[float, float]:
+        """The width and height, in inches, that the groups and topics need."""
         longest = max(len(label(group)) for group in self.groups)
         width = 3.8 + max(3, 0.34 * len(self.groups))
         return width, 1 + 0.055 * longest + max(1.2, 0.23 * len(self.topics))
 
     def plot(self, ax: Axes | None = None) -> "GroupProportionsDisplay":
         """Draw on `ax`, or on a new figure. Return the display."""
-        (self.ax_,) = make_axes(ax, 1, self._size)
+        (self.ax_,) = make_axes(ax, 1, self.figure_size)
         ax, self.figure_ = self.ax_, self.ax_.figure
         cells = self.means[:, self.topics].T
         # A mild power keeps small shares visible beside a group that is all one topic.

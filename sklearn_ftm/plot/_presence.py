@@ -1,6 +1,7 @@
 """Topics' presence against their proportion."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,23 @@ from numpy.typing import ArrayLike
 
 from ..metrics import presence_and_proportion
 from ..metrics._presence import correlation_of
-from ._common import BLUE, GREY, ORANGE, make_axes, naming_words, percent_tick, topic_label
+from ._common import (
+    BLUE,
+    GREY,
+    ORANGE,
+    WORDS_AND_AXES,
+    make_axes,
+    naming_words,
+    percent_tick,
+    topic_label,
+)
 
 _N_LABELS = 12
 _SMALLEST_SHARE = 1e-6  # a topic that X lacks would otherwise stretch the axes
 
 
 class PresenceDisplay:
-    """Each topic's share of tokens against the share of documents that it is in.
+    __doc__ = f"""Each topic's share of tokens against the share of documents that it is in.
 
     Topics far above the diagonal are rare but dominate their documents; those below it are spread
     thinly. The most extreme are named. Create it with :meth:`from_estimator`.
@@ -27,15 +37,7 @@ class PresenceDisplay:
     ----------
     presence, proportion : array-like of shape (n_components,)
         As from :func:`~sklearn_ftm.metrics.presence_and_proportion`.
-    words : list of list of str, default=None
-        A few words that name each topic.
-
-    Attributes
-    ----------
-    ax_ : Axes
-        The axes.
-    figure_ : Figure
-        The figure.
+    {WORDS_AND_AXES}
     """
 
     def __init__(
@@ -106,16 +108,18 @@ class PresenceDisplay:
         return self
 
     def _name_topics(self, x: np.ndarray, y: np.ndarray, focus: np.ndarray) -> None:
-        """Label the topics farthest from the line, if there is room on either side."""
+        """Label the topics farthest from the line, if there is room around them."""
         ax, order = self.ax_, np.argsort(-np.abs(focus))
         points = ax.transData.transform(np.c_[x, y])
         taken: list[Bbox] = []
         for topic in order[self.proportion[order] > _SMALLEST_SHARE][: 3 * _N_LABELS]:
-            for side in (-1, 1) if focus[topic] > 0 else (1, -1):
+            # A label reads best level with its point, on the side away from the line.
+            sides = (-1, 1) if focus[topic] > 0 else (1, -1)
+            for lift, side in product((0, 8, -8), sides):
                 text = ax.annotate(
                     topic_label(topic, self.words),
                     (x[topic], y[topic]),
-                    xytext=(5 * side, 0),
+                    xytext=(side * (2 if lift else 5), lift),
                     textcoords="offset points",
                     ha="left" if side > 0 else "right",
                     va="center",

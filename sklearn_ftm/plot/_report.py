@@ -114,7 +114,7 @@ class _Report:
         if self.groups is not None:
             groups, means = group_means(self.counts, self.proportions, self.groups)
             heat_map = GroupProportionsDisplay(means=means, groups=groups, words=words)
-            figures["groups"] = _image(heat_map.plot, heat_map._size)
+            figures["groups"] = _image(heat_map.plot, heat_map.figure_size)
             for topic, shares in zip(topics, means.T, strict=True):
                 topic["groups"] = [(groups[i], shares[i]) for i in largest(shares, _N_GROUPS)]
         environment = jinja2.Environment(

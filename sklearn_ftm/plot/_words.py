@@ -21,6 +21,21 @@ Display = TypeVar("Display", bound="_WordsDisplay")
 
 _MAX_PANELS = 12
 _SHADES = LinearSegmentedColormap.from_list("shades", ["#6f9fd0", BLUE, "#12305a"])
+_FIELDS = """Parameters
+    ----------
+    topics : array-like of shape (n_topics,)
+        The topics' numbers.
+    words : list of list of str
+        Their words.
+    probabilities : array-like of shape (n_topics, n)
+        Each word's probability in its topic.
+
+    Attributes
+    ----------
+    axes_ : ndarray of Axes
+        One per topic.
+    figure_ : Figure
+        The figure."""
 
 
 class _WordsDisplay(ABC):
@@ -104,23 +119,9 @@ class _WordsDisplay(ABC):
 
 
 class TopWordsDisplay(_WordsDisplay):
-    """Bars of each topic's top words. Create it with :meth:`from_estimator`.
+    __doc__ = f"""Bars of each topic's top words. Create it with :meth:`from_estimator`.
 
-    Parameters
-    ----------
-    topics : array-like of shape (n_topics,)
-        The topics' numbers.
-    words : list of list of str
-        Their words.
-    probabilities : array-like of shape (n_topics, n)
-        Each word's probability in its topic.
-
-    Attributes
-    ----------
-    axes_ : ndarray of Axes
-        One per topic.
-    figure_ : Figure
-        The figure.
+    {_FIELDS}
     """
 
     _n_words = 10
@@ -140,25 +141,11 @@ class TopWordsDisplay(_WordsDisplay):
 
 
 class WordCloudDisplay(_WordsDisplay):
-    """A cloud of each topic's top words. Create it with :meth:`from_estimator`.
+    __doc__ = f"""A cloud of each topic's top words. Create it with :meth:`from_estimator`.
 
     For a script that the default font lacks, such as Chinese, pass ``font_path``.
 
-    Parameters
-    ----------
-    topics : array-like of shape (n_topics,)
-        The topics' numbers.
-    words : list of list of str
-        Their words.
-    probabilities : array-like of shape (n_topics, n)
-        Each word's probability in its topic.
-
-    Attributes
-    ----------
-    axes_ : ndarray of Axes
-        One per topic.
-    figure_ : Figure
-        The figure.
+    {_FIELDS}
     """
 
     _n_words = 40
