@@ -6,11 +6,11 @@ from typing import Any
 
 import joblib
 import numpy as np
-import psutil
 from scipy import sparse
 from sklearn.exceptions import DataConversionWarning
 
 from ._document_prior import TINY
+from ._memory import available_memory
 from ._sklearn import Interval, StrOptions
 
 MAX_TOKENS = 2**31 - 1
@@ -26,12 +26,32 @@ AUTO = StrOptions({"auto"})
 POSITIVE = Interval(Real, TINY, MAX_PRIOR, closed="both")
 
 _CELLS_PER_CHECK = 2**17  # bounds the temporary copies
+_LEAST_CHECKED_BYTES = 2**26  # asking the system would slow small calls down
 
 
 def check_structure(X: Any) -> None:
-    """Refuse a sparse matrix with indices out of range, which SciPy's own loops would follow."""
-    if not sparse.issparse(X):
-        return
+    """Refuse texts, and sparse indices out of range, which SciPy's own loops would follow."""
+    if sparse.issparse(X):
+        _check_indices(X)
+    elif _starts_with_text(X):
+        raise ValueError(
+            "X holds strings, but a topic model takes word counts. Put a vectorizer before it, as "
+            "in make_pipeline(CountVectorizer(), model); for lists of tokens, "
+            "CountVectorizer(analyzer=list)."
+        )
+
+
+def _starts_with_text(X: Any) -> bool:
+    """Whether the first document is a string, or a list of words."""
+    if not isinstance(X, list | tuple) and getattr(X, "ndim", None) != 1:
+        return False
+    first = next(iter(X), None)
+    if isinstance(first, list | tuple):
+        return any(isinstance(each, str) and each.isalpha() for each in first)
+    return isinstance(first, str)
+
+
+def _check_indices(X: Any) -> None:
     if X.ndim == 2 and X.shape[1] > MAX_WORDS:
         raise ValueError(f"X has {X.shape[1]:,} words; the limit is {MAX_WORDS:,}.")
     try:
@@ -94,16 +114,8 @@ def fingerprint(X: sparse.csr_array) -> str:
 
 
 def check_memory(n_bytes: float, purpose: str) -> None:
-    """Refuse work that cannot fit in the free memory, or under the process's own limit."""
-    if n_bytes < 2**26:
-        return
-    available = psutil.virtual_memory().available + psutil.swap_memory().free
-    if hasattr(psutil, "RLIMIT_AS"):
-        process = psutil.Process()
-        limit = process.rlimit(psutil.RLIMIT_AS)[0]
-        if limit != psutil.RLIM_INFINITY:
-            available = min(available, limit - process.memory_info().vms)
-    if n_bytes > available:
+    """Refuse work that cannot fit in the memory that is left."""
+    if n_bytes >= _LEAST_CHECKED_BYTES and n_bytes > (available := available_memory()):
         raise MemoryError(
             f"{purpose} needs about {n_bytes / 2**30:,.1f} GiB of memory, but only "
             f"{available / 2**30:,.1f} GiB is available."

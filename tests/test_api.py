@@ -397,7 +397,9 @@ def test_pipeline_search_with_the_scorer(make_model):
         (X[0], "2D"),
         (X[None], "dim 3"),
         (X * 1j, "Complex"),
-        (["some text", "more text"], "string"),
+        (["some text", "more text"], "strings.*CountVectorizer"),
+        (np.array(["some text", "more text"]), "strings.*CountVectorizer"),
+        ([["some", "text"], ["more"]], "strings.*analyzer=list"),
     ],
 )
 def test_bad_input_names_the_cause(make_model, bad, cause):

@@ -18,6 +18,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from sklearn_ftm import FlexibleLDA, GibbsLDA, load, save
@@ -157,6 +158,12 @@ def test_code_is_refused(vectorizer, message, path):
     with pytest.raises(TypeError, match=message):
         save(make_pipeline(vectorizer, GibbsLDA(2, max_iter=5)).fit(TEXTS), path)
     assert not list(path.parent.iterdir())
+
+
+def test_a_search_is_refused_naming_its_best_model(path):
+    search = GridSearchCV(GibbsLDA(max_iter=2), {"n_components": [2]}, cv=2).fit(X)
+    with pytest.raises(TypeError, match="best_estimator_"):
+        save(search, path)
 
 
 def test_a_refused_save_keeps_the_earlier_file(path):

@@ -10,9 +10,17 @@ from scipy import sparse
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.feature_selection import VarianceThreshold
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline, make_pipeline
 
-from sklearn_ftm import FlexibleLDA, GibbsLDA, seed_word_prior, top_documents, top_words
+from sklearn_ftm import (
+    FlexibleLDA,
+    GibbsLDA,
+    perplexity_scorer,
+    seed_word_prior,
+    top_documents,
+    top_words,
+)
 
 THEMES = [["cat", "dog", "fox"], ["elm", "fir", "oak"], ["blue", "pink", "red"]]
 TEXTS = [" ".join(THEMES[row % 3] * 10) for row in range(60)]
@@ -55,6 +63,27 @@ def test_names_pass_through_selection_and_nested_pipelines():
     inner = make_pipeline(VarianceThreshold(), GibbsLDA(3, max_iter=40, random_state=0))
     pipe = make_pipeline(CountVectorizer(), "passthrough", inner).fit([f"all {t}" for t in TEXTS])
     assert sorted(map(sorted, top_words(pipe, 3))) == sorted(THEMES)
+
+
+def test_a_search_stands_for_its_best_model():
+    pipe = Pipeline(
+        [("words", CountVectorizer()), ("skipped", "passthrough"), ("lda", GibbsLDA(max_iter=10))]
+    )
+    search = GridSearchCV(pipe, {"lda__n_components": [2, 3]}, cv=2)
+    with pytest.raises(TypeError, match="refitted"):
+        top_words(search)
+    best = search.fit(TEXTS).best_estimator_
+    assert top_words(search) == top_words(best)
+    assert perplexity_scorer(search, TEXTS) == -best[-1].perplexity(best[0].transform(TEXTS))
+
+
+def test_a_pipeline_of_texts_refuses_counts_and_whole_tables():
+    pandas = pytest.importorskip("pandas")
+    pipe = make_pipeline(CountVectorizer(), GibbsLDA(2, max_iter=2)).fit(TEXTS)
+    with pytest.raises(ValueError, match="holds counts"):
+        top_documents(pipe, pipe[0].transform(TEXTS))
+    with pytest.raises(ValueError, match="their column"):
+        top_documents(pipe, pandas.DataFrame({TEXTS[0]: TEXTS}))
 
 
 def test_names_from_a_data_frame():

@@ -8,6 +8,7 @@ import textwrap
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
-from sklearn_ftm import FlexibleLDA, FocusedTopicModel, GibbsLDA, HierarchicalDirichletProcess
+from sklearn_ftm import (
+    FlexibleLDA,
+    FocusedTopicModel,
+    GibbsLDA,
+    HierarchicalDirichletProcess,
+    _memory,
+)
 from sklearn_ftm._sampler import Sampler
 from sklearn_ftm._validation import MAX_DOCUMENT_TOKENS, MAX_TOKENS, MAX_TOPICS, MAX_WORDS
 from sklearn_ftm.datasets import make_lda_corpus
@@ -208,6 +215,33 @@ def test_corpus_with_a_million_tokens_in_one_cell(data_folder):
     assert model.score(matrix) > 0
 
 
+@pytest.mark.parametrize(
+    ("membership", "folder", "limit_file", "in_use"),
+    [
+        ("0::/", "", "memory.max", "anon"),
+        ("0::/job/step", "job", "memory.max", "anon"),
+        ("5:cpu:/a\n4:memory:/docker/1\n0::/", "memory", "memory.limit_in_bytes", "total_rss"),
+    ],
+    ids=["container", "limit on a parent", "version 1"],
+)
+def test_a_containers_cap_is_seen(membership, folder, limit_file, in_use, tmp_path, monkeypatch):
+    files = {
+        "memberships": membership,
+        "job/step/memory.max": "max\n",
+        f"./{folder}/{limit_file}": f"{2**29}\n",
+        f"./{folder}/memory.stat": f"file {2**28}\n{in_use} {2**27}\n",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    monkeypatch.setattr(_memory, "_MEMBERSHIPS", tmp_path / "memberships")
+    monkeypatch.setattr(_memory, "_CGROUPS", tmp_path)
+    monkeypatch.setattr("psutil.swap_memory", lambda: SimpleNamespace(free=0))
+    assert _memory.available_memory() == 2**29 - 2**27
+    with pytest.raises(MemoryError, match=r"only 0\.4 GiB"):
+        GibbsLDA().fit(np.full((10, 2), 5_000_000))
+
+
 # In a process of their own, since a failure could take the interpreter with it
 
 
@@ -293,26 +327,32 @@ def test_forked_child_fits_after_its_parent_used_threads():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Needs POSIX signals.")
 def test_ctrl_c_stops_long_work():
-    """Each call would take minutes. The bound leaves room for a busy machine."""
+    """Signals that arrive in one kernel call merge, so only many short calls let ten through."""
     lines = run_script("""
-        import os, signal, threading, time
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        import signal, threading
 
         def interrupt(method, matrix):
-            timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
-            start = time.monotonic()
+            n_left = 10
+
+            def handle(*_):
+                nonlocal n_left
+                n_left -= 1
+                if not n_left:
+                    raise KeyboardInterrupt
+                signal.setitimer(signal.ITIMER_REAL, 0.05)
+
+            signal.signal(signal.SIGALRM, handle)
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
             try:
-                timer.start()
                 method(matrix)
             except KeyboardInterrupt:
-                timer.join()
-                print(time.monotonic() - start)
+                print("stopped")
 
         for model, n_jobs, n_init in zip(models, [1, 2, 2, 1], [1, 1, 2, 2]):
             model.set_params(max_iter=10**6, n_jobs=n_jobs, n_init=n_init)
             interrupt(model.fit, X)
             assert not hasattr(model, "n_features_in_")
-        dense = np.ones((5000, 500))
+        dense = sparse.csr_array(np.ones((5000, 500), np.int32))
         model = FlexibleLDA(4000, alpha=0.01, max_iter=1).fit(dense[:2])
         for n_jobs in 1, 2:
             interrupt(model.set_params(n_jobs=n_jobs).transform, dense)
@@ -320,8 +360,7 @@ def test_ctrl_c_stops_long_work():
             thread.join(10)
             assert not thread.is_alive()
     """)
-    assert len(lines) == 6
-    assert max(map(float, lines)) < 10
+    assert lines == ["stopped"] * 6
 
 
 # Threads and failures

@@ -48,6 +48,8 @@ def _fields(cls: type) -> dict[str, tuple[str, ...]]:
 
 def describe(model: Any, arrays: Arrays) -> dict[str, Any]:
     """The header's account of `model`. Its arrays are added to `arrays`."""
+    if hasattr(model, "best_estimator_"):
+        raise TypeError("save does not store a search. Pass its best_estimator_.")
     steps = [step for _, step in model.steps] if type(model) is Pipeline else [model]
     kinds = [type(step) for step in steps]
     if kinds[-1] not in _OWN_FIELDS or kinds[:-1] not in ([], [CountVectorizer]):

@@ -1,4 +1,4 @@
-"""Choosing the largest values, the same way on every platform."""
+"""Choosing the largest values."""
 
 import numpy as np
 

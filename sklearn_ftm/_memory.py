@@ -1,0 +1,44 @@
+"""How much more memory this process can take."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+_MEMBERSHIPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# By controller, which version 2 of cgroups leaves unnamed: the file with the limit, and the
+# statistic for the memory in use. That leaves out the file cache, which is given up on demand.
+_CGROUP_NAMES = {"": ("memory.max", "anon"), "memory": ("memory.limit_in_bytes", "total_rss")}
+
+
+def available_memory() -> int:
+    """The bytes left in the machine, in a container, and under a limit on the address space."""
+    available = min([psutil.virtual_memory().available, *_room_in_cgroups()])
+    available += psutil.swap_memory().free
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        limit = process.rlimit(psutil.RLIMIT_AS)[0]
+        if limit != psutil.RLIM_INFINITY:
+            available = min(available, limit - process.memory_info().vms)
+    return max(available, 0)
+
+
+def _room_in_cgroups() -> Iterator[int]:
+    """The bytes left under each limit of a container or a batch job, which psutil does not see."""
+    try:
+        memberships = [line.split(":", 2) for line in _MEMBERSHIPS.read_text().splitlines()]
+    except OSError:  # not Linux
+        return
+    for _, controller, path in memberships:
+        if controller not in _CGROUP_NAMES:
+            continue
+        limit_file, in_use = _CGROUP_NAMES[controller]
+        group = Path(path.lstrip("/"))
+        # The limit may be on a parent, and a container may see its own group as the root.
+        for each in group, *group.parents:
+            folder = _CGROUPS / controller / each
+            with suppress(OSError, ValueError, KeyError):  # no such group, or a limit of "max"
+                limit = int((folder / limit_file).read_text())
+                usage = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                yield limit - int(usage[in_use])
