@@ -6,9 +6,9 @@ from ._hdp import HierarchicalDirichletProcess
 from ._lda import GibbsLDA
 from ._persistence import load, save
 from ._pipeline import perplexity_scorer
-from ._reading.documents import top_documents
-from ._reading.seeds import seed_word_prior
-from ._reading.words import top_words
+from ._reading._documents import top_documents
+from ._reading._seeds import seed_word_prior
+from ._reading._words import top_words
 
 __version__ = "0.1.0"
 

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.preprocessing import normalize
 
 from .._pipeline import fitted
-from .._reading.names import known_names
+from .._reading._names import known_names
 
 
 def match_topics(model: Any, other: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -9,8 +9,8 @@ from scipy import sparse
 from .._base import BaseTopicModel
 from .._engine._metrics import add_presence
 from .._pipeline import fitted
-from .._reading.documents import counts_and_proportions
-from .._reading.words import topic_totals
+from .._reading._documents import counts_and_proportions
+from .._reading._words import topic_totals
 
 MIN_PROPORTION = 0.002
 

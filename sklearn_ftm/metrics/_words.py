@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.utils import check_scalar
 
 from .._pipeline import fitted
-from .._reading.documents import read_counts
-from .._reading.words import summed_probabilities, top_columns, word_probabilities
+from .._reading._documents import read_counts
+from .._reading._words import summed_probabilities, top_columns, word_probabilities
 
 # Added to a pair's probability. Other libraries use this value, so the results compare.
 _EPSILON = 1e-12

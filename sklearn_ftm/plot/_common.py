@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from .._reading.names import known_names
-from .._reading.ranking import largest
-from .._reading.words import top_words
+from .._reading._names import known_names
+from .._reading._ranking import largest
+from .._reading._words import top_words
 
 BLUE, ORANGE, GREY = "#2b6cb0", "#c05621", "#8a94a3"
 _LONGEST_LABEL = 28

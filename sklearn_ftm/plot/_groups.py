@@ -11,8 +11,8 @@ from matplotlib.ticker import FuncFormatter
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .._reading.documents import counts_and_proportions, one_per_document
-from .._reading.ranking import largest
+from .._reading._documents import counts_and_proportions, one_per_document
+from .._reading._ranking import largest
 from ._common import (
     WORDS_AND_AXES,
     choose_topics,

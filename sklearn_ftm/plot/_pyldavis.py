@@ -5,9 +5,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from .._pipeline import fitted
-from .._reading.documents import counts_and_proportions
-from .._reading.names import word_names
-from .._reading.words import word_probabilities
+from .._reading._documents import counts_and_proportions
+from .._reading._names import word_names
+from .._reading._words import word_probabilities
 from ._optional import require
 
 

@@ -19,10 +19,10 @@ from scipy import sparse
 from .. import __version__
 from .._base import BaseTopicModel
 from .._pipeline import fitted
-from .._reading.documents import counts_and_proportions, one_per_document, top_rows
-from .._reading.names import word_names
-from .._reading.ranking import largest
-from .._reading.words import top_columns, word_probabilities
+from .._reading._documents import counts_and_proportions, one_per_document, top_rows
+from .._reading._names import word_names
+from .._reading._ranking import largest
+from .._reading._words import top_columns, word_probabilities
 from ..metrics import diversity, exclusivity
 from ..metrics._presence import presence_of
 from ..metrics._words import coherence_of

@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from .._pipeline import fitted
-from .._reading.names import word_names
-from .._reading.words import top_columns, topic_totals, word_probabilities
+from .._reading._names import word_names
+from .._reading._words import top_columns, topic_totals, word_probabilities
 from ._common import BLUE, choose_topics, label, make_axes, percent_tick
 from ._optional import require
 

@@ -12,7 +12,7 @@ from sklearn.utils.validation import validate_data
 
 from .._pipeline import fitted, model_input
 from .._validation import as_counts, check_structure
-from .ranking import largest
+from ._ranking import largest
 
 _ENOUGH_TOKENS = 20
 

@@ -10,8 +10,8 @@ from sklearn.utils import check_scalar
 
 from .._base import BaseTopicModel
 from .._pipeline import fitted
-from .names import word_names
-from .ranking import largest
+from ._names import word_names
+from ._ranking import largest
 
 _DEFAULT_WEIGHTS = {"probability": 1.0, "relevance": 0.6, "frex": 0.5}
 
