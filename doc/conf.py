@@ -8,8 +8,17 @@ project = "sklearn-ftm"
 author = "the sklearn-ftm developers"
 copyright = author
 release = sklearn_ftm.__version__
-extensions = ["myst_parser", "numpydoc", "sphinx.ext.autodoc", "sphinx.ext.autosummary"]
+extensions = [
+    "matplotlib.sphinxext.plot_directive",
+    "myst_parser",
+    "numpydoc",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.autosummary",
+]
 html_theme = "furo"
+html_title = project
+default_role = "literal"
+smartquotes = False  # it would curl the quotes of values such as "auto"
 myst_heading_anchors = 3
 numpydoc_show_class_members = False
 autodoc_typehints = "none"
@@ -17,6 +26,9 @@ autodoc_default_options = {
     "members": True,
     "inherited-members": "BaseEstimator,_MetadataRequester,_SetOutputMixin",
 }
+plot_formats = ["png"]
+plot_include_source = True
+plot_html_show_formats = plot_html_show_source_link = False
 
 
 def escape_fitted_names(app, what, name, obj, options, lines):
@@ -24,5 +36,17 @@ def escape_fitted_names(app, what, name, obj, options, lines):
     lines[:] = [re.sub(r"(?<![.`])\b(n_\w+)_(?=[ ,).])", r"\1\\_", line) for line in lines]
 
 
+def trim_examples(app, page, source):
+    """Only doctest needs the empty line that ends an example."""
+    source[0] = re.sub(r"(```pycon\n.*?)\n+```", r"\1\n```", source[0], flags=re.DOTALL)
+
+
+def keep_options_whole(app, page, template, context, doctree):
+    """A browser would break an option such as --min-gain at its hyphens."""
+    context["metatags"] = context.get("metatags", "") + "<style>.pre { white-space: pre }</style>"
+
+
 def setup(app):
     app.connect("autodoc-process-docstring", escape_fitted_names, priority=900)
+    app.connect("source-read", trim_examples)
+    app.connect("html-page-context", keep_options_whole)
