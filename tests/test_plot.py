@@ -112,12 +112,12 @@ def test_presence_shows_the_metric_on_the_given_axes(pipe):
 
 
 def test_presence_names_a_dominant_topic_with_no_room_beside_it():
-    presence = [0.01, 0.012, 0.3, 0.5, 0.9]
+    presence = [0.01, 0.015, 0.3, 0.5, 0.9]
     proportion = [0.02, 0.02, 0.05, 0.1, 0.2]
-    words = [["aardvark", "armadillo"]] * 5
-    display = plot.PresenceDisplay(presence=presence, proportion=proportion, words=words).plot()
-    assert "1: aardvark, armadillo" in [text.get_text() for text in display.ax_.texts]
-    assert "0: aardvark, armadillo" in [text.get_text() for text in display.ax_.texts]
+    words = [["mammoth", "marmoset"]] * 5
+    ax = pyplot.figure(figsize=(4, 3)).add_subplot()
+    plot.PresenceDisplay(presence=presence, proportion=proportion, words=words).plot(ax)
+    assert {"0", "1: mammoth, marmoset"} <= {text.get_text() for text in ax.texts}
 
 
 def test_group_means_leave_out_empty_documents(pipe):

@@ -88,7 +88,8 @@ class PresenceDisplay:
         ax.scatter(x, y, s=36, c=np.where(focus > np.log(2), ORANGE, BLUE), alpha=0.75, linewidth=0)
         ax.set(xscale="log", yscale="log")
         ax.set(xlabel="Documents that hold the topic", ylabel="Share of all tokens")
-        ax.set(xlim=(x.min() / 1.6, min(x.max() * 1.6, 1.15)), ylim=(y.min() / 1.6, y.max() * 1.6))
+        left = x.min() / 1.6 / (x.max() / x.min()) ** 0.15  # room to name the rarest topics
+        ax.set(xlim=(left, min(x.max() * 1.6, 1.15)), ylim=(y.min() / 1.6, y.max() * 1.6))
         ends = np.array(ax.get_xlim())
         ax.plot(ends, typical * ends, color=GREY, linestyle="--", linewidth=1, zorder=0)
         for axis, shares in (ax.xaxis, x), (ax.yaxis, y):
@@ -108,18 +109,17 @@ class PresenceDisplay:
         return self
 
     def _name_topics(self, x: np.ndarray, y: np.ndarray, focus: np.ndarray) -> None:
-        """Label the topics farthest from the line, if there is room around them."""
+        """Label the topics farthest from the line, by their number alone if room is short."""
         ax, order = self.ax_, np.argsort(-np.abs(focus))
         points = ax.transData.transform(np.c_[x, y])
         taken: list[Bbox] = []
         for topic in order[self.proportion[order] > _SMALLEST_SHARE][: 3 * _N_LABELS]:
-            # A label reads best level with its point, on the side away from the line.
-            sides = (-1, 1) if focus[topic] > 0 else (1, -1)
-            for lift, side in product((0, 8, -8), sides):
+            sides = (-1, 1) if focus[topic] > 0 else (1, -1)  # away from the line first
+            for name, side in product((topic_label(topic, self.words), str(topic)), sides):
                 text = ax.annotate(
-                    topic_label(topic, self.words),
+                    name,
                     (x[topic], y[topic]),
-                    xytext=(side * (2 if lift else 5), lift),
+                    xytext=(5 * side, 0),
                     textcoords="offset points",
                     ha="left" if side > 0 else "right",
                     va="center",
