@@ -1,6 +1,7 @@
 """Faults that users have reported in other topic-model libraries, restated as small inputs.
 
-Ctrl-C is in test_robustness.py, with the other tests that need a process of their own.
+Ctrl-C is in test_robustness.py, with the other tests that need a process of their own. The
+pyLDAvis export is in test_plot.py.
 """
 
 import pickle
@@ -24,6 +25,7 @@ from sklearn_ftm import (
     perplexity_scorer,
 )
 from sklearn_ftm.datasets import make_lda_corpus
+from sklearn_ftm.metrics import coherence
 
 X, TRUTH = make_lda_corpus(200, 200, 4, 50, random_state=0)
 
@@ -163,6 +165,15 @@ def test_large_sparse_corpus_is_never_densified(make_model):
 def test_huge_cell_is_refused_naming_the_memory(make_model):
     with pytest.raises(ValueError, match=r"1e\+12 tokens.* [\d,]+ GiB"):
         make_model().fit(sparse.csr_array([[1, 10**12], [2, 0]]))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("measure", ["npmi", "umass"])
+def test_top_word_that_the_reference_lacks_has_a_finite_coherence(make_model, measure):
+    """gensim #3040"""
+    model, reference = make_model().fit(X), X.toarray()
+    reference[:, model.components_.argmax(axis=1)] = 0
+    assert np.isfinite(coherence(model, reference, measure=measure)).all()
 
 
 @pytest.mark.filterwarnings("error")
