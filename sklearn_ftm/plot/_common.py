@@ -8,10 +8,23 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from .._reading import known_names, largest, top_words
+from .._reading._names import known_names
+from .._reading._ranking import largest
+from .._reading._words import top_words
 
 BLUE, ORANGE, GREY = "#2b6cb0", "#c05621", "#8a94a3"
 _LONGEST_LABEL = 28
+
+# How the docstring of a display with named topics and one Axes ends.
+WORDS_AND_AXES = """words : list of list of str, default=None
+        A few words that name each topic.
+
+    Attributes
+    ----------
+    ax_ : Axes
+        The axes.
+    figure_ : Figure
+        The figure."""
 
 
 def make_axes(

@@ -18,16 +18,11 @@ from scipy import sparse
 
 from .. import __version__
 from .._base import BaseTopicModel
-from .._reading import (
-    counts_and_proportions,
-    fitted,
-    largest,
-    one_per_document,
-    top_columns,
-    top_rows,
-    word_names,
-    word_probabilities,
-)
+from .._pipeline import fitted
+from .._reading._documents import counts_and_proportions, one_per_document, top_rows
+from .._reading._names import word_names
+from .._reading._ranking import largest
+from .._reading._words import top_columns, word_probabilities
 from ..metrics import diversity, exclusivity
 from ..metrics._presence import presence_of
 from ..metrics._words import coherence_of
@@ -119,7 +114,7 @@ class _Report:
         if self.groups is not None:
             groups, means = group_means(self.counts, self.proportions, self.groups)
             heat_map = GroupProportionsDisplay(means=means, groups=groups, words=words)
-            figures["groups"] = _image(heat_map.plot, heat_map._size)
+            figures["groups"] = _image(heat_map.plot, heat_map.figure_size)
             for topic, shares in zip(topics, means.T, strict=True):
                 topic["groups"] = [(groups[i], shares[i]) for i in largest(shares, _N_GROUPS)]
         environment = jinja2.Environment(

@@ -11,7 +11,9 @@ from matplotlib.font_manager import findfont
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from .._reading import fitted, top_columns, topic_totals, word_names, word_probabilities
+from .._pipeline import fitted
+from .._reading._names import word_names
+from .._reading._words import top_columns, topic_totals, word_probabilities
 from ._common import BLUE, choose_topics, label, make_axes, percent_tick
 from ._optional import require
 
@@ -19,6 +21,21 @@ Display = TypeVar("Display", bound="_WordsDisplay")
 
 _MAX_PANELS = 12
 _SHADES = LinearSegmentedColormap.from_list("shades", ["#6f9fd0", BLUE, "#12305a"])
+_FIELDS = """Parameters
+    ----------
+    topics : array-like of shape (n_topics,)
+        The topics' numbers.
+    words : list of list of str
+        Their words.
+    probabilities : array-like of shape (n_topics, n)
+        Each word's probability in its topic.
+
+    Attributes
+    ----------
+    axes_ : ndarray of Axes
+        One per topic.
+    figure_ : Figure
+        The figure."""
 
 
 class _WordsDisplay(ABC):
@@ -102,23 +119,9 @@ class _WordsDisplay(ABC):
 
 
 class TopWordsDisplay(_WordsDisplay):
-    """Bars of each topic's top words. Create it with :meth:`from_estimator`.
+    __doc__ = f"""Bars of each topic's top words. Create it with :meth:`from_estimator`.
 
-    Parameters
-    ----------
-    topics : array-like of shape (n_topics,)
-        The topics' numbers.
-    words : list of list of str
-        Their words.
-    probabilities : array-like of shape (n_topics, n)
-        Each word's probability in its topic.
-
-    Attributes
-    ----------
-    axes_ : ndarray of Axes
-        One per topic.
-    figure_ : Figure
-        The figure.
+    {_FIELDS}
     """
 
     _n_words = 10
@@ -138,25 +141,11 @@ class TopWordsDisplay(_WordsDisplay):
 
 
 class WordCloudDisplay(_WordsDisplay):
-    """A cloud of each topic's top words. Create it with :meth:`from_estimator`.
+    __doc__ = f"""A cloud of each topic's top words. Create it with :meth:`from_estimator`.
 
     For a script that the default font lacks, such as Chinese, pass ``font_path``.
 
-    Parameters
-    ----------
-    topics : array-like of shape (n_topics,)
-        The topics' numbers.
-    words : list of list of str
-        Their words.
-    probabilities : array-like of shape (n_topics, n)
-        Each word's probability in its topic.
-
-    Attributes
-    ----------
-    axes_ : ndarray of Axes
-        One per topic.
-    figure_ : Figure
-        The figure.
+    {_FIELDS}
     """
 
     _n_words = 40
