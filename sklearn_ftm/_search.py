@@ -6,7 +6,7 @@ keep apart. These moves are heuristic, and end before any sweep that is averaged
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +20,7 @@ MAX_SLOTS = 4096
 _CYCLE_SWEEPS = 28
 _FIRST_SPLIT = 100  # topics
 _ETA_STEPS = 8  # to catch up after holding it
-_MOST_TOPICS_TO_REFINE = 64  # among more, one misplaced topic matters less than the time
+_TOPICS_PER_REFINING_SWEEP = 5
 _FEWEST_SWEEPS_TO_REFINE = 4
 _MOST_SWEEPS_TO_REFINE = 48
 _FEWEST_TOKENS = 10  # per child of a split
@@ -45,10 +45,9 @@ def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
     n_cycles = max(1, n_sweeps // _CYCLE_SWEEPS)
     for cycle in range(n_cycles):
         n_found = chain.n_topics if cycle or chain.n_past_topics else 1
-        if cycle and not chain.n_past_topics:
+        # Not from clusters: those that mix several topics would survive the merges.
+        if not chain.n_past_topics and (cycle or chain.n_topics < many):
             split(sampler, many if cycle < 2 else 0)
-        elif not chain.n_past_topics:
-            _start_from_clusters(sampler, max(chain.n_topics, many))
         end = start + n_sweeps * (cycle + 1) // n_cycles
         with _steady_word_prior(sampler, n_found):
             sampler.run(n_sweeps // n_cycles * 2 // 3)
@@ -89,15 +88,18 @@ def _steady_word_prior(sampler: Sampler, n_found: int) -> Iterator[None]:
 def find_given_number(sampler: Sampler, n_sweeps: int) -> None:
     """Start with spare topics if that is cheap, then merge the closest until none is left over."""
     n_topics, n_sweeps = sampler.chain.n_topics, min(n_sweeps, _MOST_SWEEPS_TO_REFINE)
-    if n_topics > _MOST_TOPICS_TO_REFINE or n_sweeps < _FEWEST_SWEEPS_TO_REFINE:
+    # The cost of the merges grows with the topics, and must be small beside that of the sweeps.
+    if n_topics > _TOPICS_PER_REFINING_SWEEP * n_sweeps or n_sweeps < _FEWEST_SWEEPS_TO_REFINE:
         _start_from_clusters(sampler, n_topics)
         return
     end = len(sampler.log_likelihoods) + n_sweeps
     _start_from_clusters(sampler, max(32, n_topics + n_topics // 4))
-    sampler.run(n_sweeps * 3 // 4)
-    while (excess := sampler.chain.n_topics - n_topics) > 0:
-        merge(sampler, np.inf, n_topics + excess // 3)
-        sampler.run(min(2, end - len(sampler.log_likelihoods)))
+    is_dense = np.median(sampler.chain.corpus.word_counts) > sampler.chain.n_topics
+    with _steady_word_prior(sampler, n_topics) if is_dense else nullcontext():
+        sampler.run(n_sweeps * 3 // 4)
+        while (excess := sampler.chain.n_topics - n_topics) > 0:
+            merge(sampler, np.inf, n_topics + excess // 3)
+            sampler.run(min(2, end - len(sampler.log_likelihoods)))
 
 
 def _start_from_clusters(sampler: Sampler, n_topics: int) -> None:
