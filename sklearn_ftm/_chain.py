@@ -66,11 +66,14 @@ class Chain:
     def recount(self, n_topics: int) -> None:
         self.n_topics = n_topics
         shape = len(self.corpus.vocabulary), padded(n_topics)
-        check_fit_memory(0, *shape)
-        vars(self).pop("counts", None)  # or two tables would be held at once
+        self._make_room(n_topics)
         self.counts = _aligned_zeros(shape, self._count_type(self.corpus))
         self.totals = np.zeros(shape[1], np.int32)
         _scalar.count_tokens(self.corpus.words, self.topics, self.counts, self.totals)
+
+    def _make_room(self, n_topics: int) -> None:
+        vars(self).pop("counts", None)  # or two tables would be held at once
+        check_fit_memory(0, len(self.corpus.vocabulary), padded(n_topics))
 
     def _count_type(self, corpus: Corpus) -> type:
         # Rounding the past can add one to each of a word's topics.
@@ -82,7 +85,7 @@ class Chain:
 
     def cluster(self, n_topics: int, rng: np.random.Generator) -> None:
         """Start again with one topic for each cluster of documents."""
-        check_fit_memory(0, len(self.corpus.vocabulary), padded(n_topics))
+        self._make_room(n_topics)
         centroids = Centroids.empty(len(self.corpus.vocabulary), n_topics)
         self.clusters.fill(UNASSIGNED)
         for _ in range(count_passes(self.n_tokens)):
@@ -109,6 +112,7 @@ class Chain:
         if padded(n_topics) > len(self.totals):
             extra = padded(n_topics) - len(self.totals)
             narrow = self.counts
+            self._make_room(n_topics)
             self.counts = _aligned_zeros((len(narrow), padded(n_topics)), narrow.dtype.type)
             self.counts[:, :-extra] = narrow
             self.totals = np.pad(self.totals, (0, extra))

@@ -7,7 +7,8 @@ TOPIC_SEARCH = """init_components : int, default=50
         be kept apart in the warm-up. Real text supports ever finer topics, so raise this for
         fewer and broader ones; 5e-3 gives dozens where the default gives hundreds. "auto" is 2e-4
         up to 250,000 tokens, and grows with their square root to at most 1e-3. A topic is
-        reported if it lasts through the averaging with half this share of the tokens, and 25."""
+        reported if it lasts through the averaging with half this share of the tokens, and
+        at least 25 tokens."""
 
 SHARED_PARAMETERS = """max_iter : int, default={max_iter}
         The number of sweeps over the corpus. The topics are averaged over the last 40%.

@@ -84,7 +84,7 @@ cdef inline void count_document(
 
 
 cdef float open_document(const Chain* chain, float* lane, Py_ssize_t d) noexcept nogil:
-    """Fill a lane that holds a document's counts, and return the sum of the document's topic weights."""
+    """Fill a lane that holds a document's counts, and return the sum of its topic weights."""
     cdef Prior prior = chain.prior
     cdef Py_ssize_t k, span = prior.span
     cdef int32_t* counts = <int32_t*>lane + COUNTS * span

@@ -93,7 +93,9 @@ cdef inline void lift(
     look_ahead(chain, layout, token, position + 1)
 
 
-cdef inline float weigh(Layout layout, float* lane, const Token* token, float* columns) noexcept nogil:
+cdef inline float weigh(
+    Layout layout, float* lane, const Token* token, float* columns
+) noexcept nogil:
     """Store the running and the whole sums of the other topics' weights. Return the token's own."""
     cdef Py_ssize_t k, g, byte, size = 2 << layout.wide, step = layout.group * WIDTH
     cdef Integers row = Integers(token.row, layout.wide)
@@ -214,7 +216,9 @@ cdef inline Py_ssize_t search_sparse(
     return search(layout, lane, token, columns, target / token.eta, False)
 
 
-cdef inline bint move_token(Layout layout, float* lane, Token* token, Py_ssize_t new) noexcept nogil:
+cdef inline bint move_token(
+    Layout layout, float* lane, Token* token, Py_ssize_t new
+) noexcept nogil:
     """Count the token in its new topic, if it may go there."""
     cdef Py_ssize_t span = layout.span
     cdef float* source = lane + token.old
