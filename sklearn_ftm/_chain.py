@@ -15,7 +15,6 @@ from ._threads import WORK_PER_CALL, Threads, work
 from ._validation import check_fit_memory
 from ._word_prior import WordPrior
 
-MAX_DENSE_TOPICS = 256
 _TOKENS_PER_TASK = 2**17
 _TOKENS_PER_MERGE_CALL = 2**20
 
@@ -191,8 +190,8 @@ class Chain:
     def _sparse_rows(self, word_prior: WordPrior) -> "kernels.SparseRows | None":
         suitable = self.counts.dtype == np.uint16 and word_prior.pseudo_counts is None
         # Building the rows reads every count, which only enough tokens can repay.
-        worthwhile = self.n_topics > MAX_DENSE_TOPICS and self.n_tokens > 4 * len(self.counts)
-        if suitable and worthwhile:
+        worthwhile = self.n_tokens > 4 * len(self.counts)
+        if suitable and worthwhile and self.n_topics > kernels.MAX_DENSE_TOPICS:
             return kernels.SparseRows(self.counts, padded(self.n_topics))
         return None
 

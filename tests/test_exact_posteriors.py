@@ -233,6 +233,7 @@ def reference_conditionals(chain, prior, word_prior, old, new):
 
 def random_state_of(n_topics, kind, wide, seeded, monkeypatch, n_words=600):
     """Short documents that repeat rare words, so that every count matters, in three rounds."""
+    monkeypatch.setattr("sklearn_ftm._chain.kernels.MAX_DENSE_TOPICS", 129)
     if wide:
         monkeypatch.setattr("sklearn_ftm._chain.smallest_integer", lambda _: np.int32)
         monkeypatch.setattr("sklearn_ftm._corpus.smallest_integer", lambda _: np.int32)
@@ -334,11 +335,10 @@ def test_expected_counts_match_the_reference(
 
 def test_long_sparse_rows_among_dense_ones(instruction_set, monkeypatch):
     test_sweep_draws_from_the_reference(600, Kind.PLAIN, False, False, None, monkeypatch, 50)
-    monkeypatch.setattr("sklearn_ftm._chain.MAX_DENSE_TOPICS", 128)
     test_expected_counts_match_the_reference(130, Kind.PLAIN, False, False, None, monkeypatch)
 
 
-@pytest.mark.parametrize("n_topics", [5, 150, 260])
+@pytest.mark.parametrize("n_topics", [5, 129, 260])
 def test_tokens_neither_enter_nor_leave_inactive_topics(n_topics, instruction_set, monkeypatch):
     chain, prior, word_prior = random_state_of(n_topics, Kind.PRESENCE, False, False, monkeypatch)
     active, old = np.arange(n_topics) % 3 > 0, chain.topics.copy()

@@ -10,6 +10,7 @@ from .._document_prior import DocumentPrior
 from .._word_prior import WordPrior
 
 LOG_LIKELIHOOD_SCALE: int
+MAX_DENSE_TOPICS: int
 
 class Output(IntEnum):
     PROPORTIONS = 0

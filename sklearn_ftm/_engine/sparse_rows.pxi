@@ -5,6 +5,9 @@
 # where the first needs only the word's own topics, and the second's sum is kept up to date.
 # A word that is in many topics keeps its dense row, since a gather costs several plain loads.
 
+MAX_DENSE_TOPICS = 32 * WIDTH  # up to here, reading every count is quicker
+
+
 cdef enum:
     COUNT_BITS = 16  # an entry is topic << COUNT_BITS | count
     COUNT_MASK = 0xffff

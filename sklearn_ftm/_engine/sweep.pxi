@@ -89,7 +89,7 @@ cdef class Sweeper:
         self.log_likelihoods = log_likelihoods
         # More lanes hide more latency, until they outgrow the first cache.
         span = state.chain.prior.span
-        self.n_lanes = 32 if span <= 64 else 16 if span <= 128 else 8 if span <= 512 else 4
+        self.n_lanes = 32 if span <= 64 else 16 if span <= 128 else 8 if span <= 2048 else 4
 
     def run(self):
         cdef Py_ssize_t lane_size = size_of_lane(self.state.chain.prior.span)
