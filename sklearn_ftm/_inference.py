@@ -54,7 +54,7 @@ class FoldIn:
             cells = slice(X.indptr[first], X.indptr[last])
             indptr = X.indptr[first : last + 1].astype(np.int64) - cells.start
             words = X.indices[cells].astype(np.int32, copy=False)
-            frequencies = self.word_counts[words]
+            frequencies = self.word_counts.take(words)
             counts = X.data[cells].astype(np.int32) * (frequencies > 0)
             held_out = None
             if output == kernels.Output.COMPLETION:
