@@ -123,3 +123,35 @@ def test_focused_does_not_lock_onto_one_of_two_twins(n_tokens):
     assert focused(topics, [0.3, 0.3], [2.0, 2.0]).transform([counts])[0] == pytest.approx(
         theta, abs=0.05
     )
+
+
+def test_focused_presence_settles_with_modelled_lengths():
+    rng = np.random.default_rng(0)
+    topics = rng.dirichlet(np.full(500, 0.05), 200)
+    present = rng.random((100, 200)) < 0.02
+    counts = rng.poisson(present * rng.gamma(10, size=present.shape) @ topics)
+    model = focused(topics, np.full(200, 0.02), np.full(200, 10.0), "modelled")
+    assert np.square(model.presence_proba(counts) - present).sum(axis=1).mean() < 4
+
+
+def test_dirichlet_long_document_of_overlapping_topics():
+    rng = np.random.default_rng(0)
+    topics, theta = rng.dirichlet(np.full(200, 0.3), 12), rng.dirichlet(np.full(12, 0.3))
+    model = with_topics(GibbsLDA(12), topics, alpha_=np.full(12, 0.3))
+    counts = rng.multinomial(30_000, theta @ topics, 5)
+    assert np.abs(model.transform(counts) - theta).max() < 0.01
+
+
+@pytest.mark.parametrize("n_topics", [1, 3, 17])
+def test_documents_leave_no_trace_in_the_next(n_topics):
+    """Every number of distinct words, up to the whole vocabulary, and lengths of all sizes."""
+    rng = np.random.default_rng(0)
+    topics, ones = rng.dirichlet(np.ones(21), n_topics), np.ones(n_topics)
+    counts = rng.permutation(np.tri(22, 21, -1, int) * rng.choice([1, 2, 300], (22, 1)))
+    for model in (
+        with_topics(GibbsLDA(n_topics), topics, alpha_=ones / 10),
+        with_topics(FlexibleLDA(n_topics), topics, alpha_=ones / 10, tau_=3, p_=ones / n_topics),
+        focused(topics, ones / 3, ones),
+    ):
+        alone = np.vstack([model.transform([row]) for row in counts])
+        assert np.array_equal(model.transform(counts), alone)
