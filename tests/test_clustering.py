@@ -55,7 +55,8 @@ def test_most_tokens_start_in_their_documents_cluster():
 
 
 def test_a_few_sweeps_find_the_themes_of_short_documents():
-    X, truth = make_lda_corpus(4000, 1000, 10, 8, alpha=0.02, random_state=0)
-    model = GibbsLDA(10, max_iter=20, random_state=0).fit(X)
+    """From a random start, the same sweeps reach 0.55."""
+    X, truth = make_lda_corpus(6000, 2000, 30, 10, alpha=0.01, random_state=0)
+    model = GibbsLDA(30, max_iter=6, random_state=0).fit(X)
     found = model.components_ / model.components_.sum(axis=1, keepdims=True)
-    assert (np.sqrt(truth.components) @ np.sqrt(found).T).max(axis=1).min() > 0.9
+    assert (np.sqrt(truth.components) @ np.sqrt(found).T).max(axis=1).mean() > 0.85

@@ -276,9 +276,10 @@ def assert_counts_match_tokens(chain):
 
 @LAYOUTS
 def test_sweep_draws_from_the_reference(
-    n_topics, kind, wide, seeded, instruction_set, monkeypatch, n_words=600
+    n_topics, kind, wide, seeded, instruction_set, monkeypatch, n_words=600, scale=1
 ):
     chain, prior, word_prior = random_state_of(n_topics, kind, wide, seeded, monkeypatch, n_words)
+    prior = replace(prior, base=prior.base * scale)
     old = chain.topics.copy()
     (log_likelihood,) = chain.sweep(prior, word_prior, 1, seed=1)
     new, tokens = chain.topics, np.arange(chain.n_tokens)
@@ -331,6 +332,13 @@ def test_expected_counts_match_the_reference(
     chain.add_expected_counts(prior, word_prior, counts)
     assert_allclose(counts, expected, rtol=2e-5)
     assert_array_equal(chain.topics, topics)
+
+
+def test_sparse_rows_when_the_documents_own_topics_dominate(instruction_set, monkeypatch):
+    """Here the running total of the factors changes most as tokens move."""
+    test_sweep_draws_from_the_reference(
+        600, Kind.PLAIN, False, False, None, monkeypatch, scale=0.003
+    )
 
 
 def test_long_sparse_rows_among_dense_ones(instruction_set, monkeypatch):

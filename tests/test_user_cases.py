@@ -110,6 +110,13 @@ def test_result_does_not_depend_on_threads(make_model, started_threads):
     assert model.score(X) == alone.score(X)
 
 
+@pytest.mark.parametrize("n_topics", [100, 600])
+def test_many_topics_do_not_depend_on_threads(n_topics):
+    X, _ = make_lda_corpus(1000, 1000, 10, 60, random_state=0)
+    models = [GibbsLDA(n_topics, max_iter=6, n_jobs=n, random_state=0).fit(X) for n in (1, 3)]
+    assert_same_fit(*models)
+
+
 def test_empty_documents_change_nothing(make_model):
     """tomotopy #161"""
     padded = np.insert(X.toarray(), [0, 0, 17, 200], 0, axis=0)

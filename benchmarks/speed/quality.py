@@ -6,6 +6,7 @@ from itertools import product
 from math import ceil
 
 import pandas as pd
+from scipy import sparse
 
 from .. import corpora, evaluation
 from ..adapters import gensim, mallet, ours, scikit_learn, tomotopy, topica
@@ -17,6 +18,7 @@ from .race import DEFAULT_FTM, DEFAULT_LDA, OURS, REFERENCE, time_to_reach
 
 REFERENCE_STOPS = (10, 25, 50, 100, 200, 400, 700, 1000)
 OUR_SWEEPS = (3, 5, 7, 10, 12, 14, 17, 20, 24, 28, 34, 40, 56, 80, 112, 160, 224)
+SEEDS = range(5)  # our fits are so short that one run would be a matter of luck
 # Each peer's fit and its shortest run.
 PEERS: dict[str, tuple[Callable[..., Fit], int]] = {
     "topica sparse": (partial(topica.fit_tuned_lda, sampler="sparse"), 20),
@@ -48,8 +50,12 @@ def _race(corpus: str, n_topics: int) -> Iterator[Row]:
     target, deadline = last["perplexity"], last["seconds"]
 
     for sweeps in OUR_SWEEPS:
-        fit = ours.fit("LDA", train, n_components=n_topics, max_iter=sweeps)
-        yield (point := _score(corpus, OURS, fit))
+        fits = (
+            ours.fit("LDA", train, seed, n_components=n_topics, max_iter=sweeps) for seed in SEEDS
+        )
+        runs = pd.DataFrame([_score(corpus, OURS, fit) for fit in fits])
+        point: Row = {"library": OURS, "sweeps": sweeps}
+        yield (point := point | runs[["seconds", "perplexity"]].median().to_dict())
         if point["perplexity"] <= target:
             break
     fit = default_fit("LDA", corpus, n_topics)
@@ -57,16 +63,24 @@ def _race(corpus: str, n_topics: int) -> Iterator[Row]:
 
     # The usual eta of 0.01 is far from the best. This rule follows short searches on 20 Newsgroups.
     eta = n_topics**-0.5
-    stops = range(10, REFERENCE_STOPS[-1] + 1, 10)
-    for name, value in (("tomotopy, tuned eta", eta), ("tomotopy, half that eta", eta / 2)):
-        fits = tomotopy.trace_lda(train, n_topics, stops, eta=value)
-        yield from (points := list(_until(target, deadline, corpus, name, fits)))
+    for name, fits_until in _peers(train, n_topics, eta).items():
+        yield from (points := list(_until(target, deadline, corpus, name, fits_until(deadline))))
         deadline = min(deadline, time_to_reach(pd.DataFrame(points), target))
-    for name, (fit_lda, sweeps) in PEERS.items():
-        if name != "MALLET" or mallet.is_installed():
-            fits = _longer_fits(partial(fit_lda, train, n_topics, eta=eta), sweeps, deadline)
-            yield from (points := list(_until(target, deadline, corpus, name, fits)))
-            deadline = min(deadline, time_to_reach(pd.DataFrame(points), target))
+
+
+def _peers(
+    train: sparse.csr_matrix, n_topics: int, eta: float
+) -> dict[str, Callable[[float], Iterator[Fit]]]:
+    """Return each peer's series of fits, given the time at which it will be stopped."""
+    peers: dict[str, Callable[[float], Iterator[Fit]]] = {
+        name: partial(_longer_fits, partial(fit_lda, train, n_topics, eta=eta), sweeps)
+        for name, (fit_lda, sweeps) in PEERS.items()
+        if name != "MALLET" or mallet.is_installed()
+    }
+    trace = partial(tomotopy.trace_lda, train, n_topics, range(10, REFERENCE_STOPS[-1] + 1, 10))
+    peers["tomotopy, tuned eta"] = lambda _: trace(eta=eta)
+    peers["tomotopy, half that eta"] = lambda _: trace(eta=eta / 2)
+    return peers
 
 
 def _longer_fits(fit_lda: Callable[[int], Fit], sweeps: int, deadline: float) -> Iterator[Fit]:

@@ -272,7 +272,7 @@ cdef void solve(const Prior* prior, const Document* document, float largest_boos
     )
     # Run to convergence, these updates lock onto one explanation of a short document. So they
     # go only as far as its length can support.
-    cdef double passes = 1.6 + sqrt(sqrt(document.length)) + document.length / 2000
+    cdef double passes = 1.6 + sqrt(sqrt(document.length)) + document.length / 1000
     if not plain:  # damped passes are shorter, but many topics lock sooner
         passes = 1.5 + document.length ** 0.3 + document.length / 1000
         passes += min(2.6, 10 / sqrt(prior.n_topics))
