@@ -80,8 +80,3 @@ class Corpus:
         targets = np.linspace(edges[:-1], edges[1:], n_threads + 1, axis=1)
         middles = (self.offsets[:-1] + self.offsets[1:]) / 2
         return np.ascontiguousarray(np.searchsorted(middles, targets), np.int64)
-
-    def critical_path_speedup(self, n_threads: int) -> float:
-        """The speed-up if every round took as long as its largest part."""
-        sizes = np.diff(self.offsets[self.parts(n_threads)], axis=1)
-        return float(self.n_tokens / sizes.max(axis=1).sum())

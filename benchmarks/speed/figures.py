@@ -18,8 +18,10 @@ def perplexity_against_time(rows: pd.DataFrame) -> Figure:
     styles[race.OURS] = {"color": "black"}
     styles[race.DEFAULT_LDA] = {"color": "black", "marker": "*", "markersize": 11, "linestyle": ""}
     cases = rows.groupby(["corpus", "topics"], sort=False)
-    figure = Figure(figsize=(2.5 + 4.2 * len(cases), 4.2), layout="constrained")
-    panels = figure.subplots(1, len(cases), squeeze=False)[0]
+    n_rows = rows["corpus"].nunique()
+    n_columns = len(cases) // n_rows
+    figure = Figure(figsize=(2.5 + 4.2 * n_columns, 3.8 * n_rows), layout="constrained")
+    panels = figure.subplots(n_rows, n_columns, squeeze=False).ravel()
     for axes, ((corpus, n_topics), points) in zip(panels, cases, strict=True):
         for library, curve in points.groupby("library", sort=False):
             style = {"marker": "o", "markersize": 4, **styles[library]}
@@ -28,7 +30,7 @@ def perplexity_against_time(rows: pd.DataFrame) -> Figure:
         axes.axhline(target, color="0.5", linestyle="--", linewidth=1, label="target")
         axes.set(title=f"{TITLES[corpus]}, {n_topics} topics", xscale="log", xlabel="seconds")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:g}"))
+        axes.set_ylabel("held-out perplexity")
         axes.grid(alpha=0.3)
-    panels[0].set_ylabel("held-out perplexity")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
     return figure

@@ -16,6 +16,7 @@ from .measure import default_fit, split
 from .options import Options
 from .race import DEFAULT_FTM, DEFAULT_LDA, OURS, REFERENCE, time_to_reach
 
+CORPORA = ("20newsgroups", "ohsumed")
 REFERENCE_STOPS = (10, 25, 50, 100, 200, 400, 700, 1000)
 OUR_SWEEPS = (3, 5, 7, 10, 12, 14, 17, 20, 24, 28, 34, 40, 56, 80, 112, 160, 224)
 SEEDS = range(5)  # our fits are so short that one run would be a matter of luck
@@ -32,7 +33,7 @@ PEERS: dict[str, tuple[Callable[..., Fit], int]] = {
 
 def curves(options: Options) -> Iterator[Row]:
     """Yield the points of every library's curve, and the default fits."""
-    for corpus, n_topics in product(options.corpora(), options.topics([20, 100])):
+    for corpus, n_topics in product(options.corpora(CORPORA), options.topics([20, 100])):
         for point in _race(corpus, n_topics):
             yield {"corpus": corpus, "topics": n_topics, **point}
         if n_topics == 100:

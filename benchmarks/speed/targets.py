@@ -94,7 +94,10 @@ def growth(rows: pd.DataFrame) -> Iterator[Target]:
         for column, name in (("seconds", "time"), ("megabytes", "memory")):
             ratio = large[column] / small[column]
             yield Target(f"Growth of {name} with 10 times the input", case, ratio, at_most=10)
-        # A dense documents x topics table would take at least a byte a cell.
+        # A dense documents x topics table would take at least a byte a cell. With fewer
+        # documents than this, the growth of the words x topics tables would pass for one.
+        if large.documents < 500_000:
+            continue
         cells = large.documents * (wide.topics - large.topics)
         per_cell = 1e6 * (wide.megabytes - large.megabytes) / cells
         yield Target("Bytes per extra document-topic pair", case, per_cell, at_most=1)

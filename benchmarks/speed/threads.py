@@ -49,8 +49,14 @@ def critical_path(options: Options) -> Iterator[Row]:
         for copies in (1, ceil(LARGE_CORPUS / X.sum())):
             stacked = sparse.csr_array(sparse.vstack([X] * copies))
             schedule = Corpus.from_counts(stacked, np.random.default_rng(0))
-            speedups = {f"{n} threads": schedule.critical_path_speedup(n) for n in (8, 16, 32)}
+            speedups = {f"{n} threads": _best_speedup(schedule, n) for n in (8, 16, 32)}
             yield {"corpus": corpus, "tokens": int(stacked.sum()), **speedups}
+
+
+def _best_speedup(corpus: Corpus, n_threads: int) -> float:
+    """Return the speed-up if every round took as long as its largest part."""
+    sizes = np.diff(corpus.offsets[corpus.parts(n_threads)], axis=1)
+    return float(corpus.n_tokens / sizes.max(axis=1).sum())
 
 
 def grid_search(options: Options) -> Iterator[Row]:
