@@ -79,7 +79,7 @@ class ClusterChain(Chain):
             first_child=first_child,
             n_children=n_children,
         )
-        summary = self._set_table(self._graph.task(_tasks.new_table, *self._changes()))
+        summary = self._set_table(self._change())
         [(self.totals, _)] = self._run([summary])
         self.n_topics = int((first_child + n_children).max())
 
@@ -91,7 +91,7 @@ class ClusterChain(Chain):
         for number in range(n_sweeps):
             seeds = self._seeds(seed, number)
             self._blocks = self._map(_tasks.sweep, prior, word_prior, seed=seeds)
-            table = self._graph.task(_tasks.apply_changes, self._table, *self._changes())
+            table = self._graph.task(_tasks.apply_change, self._table, self._change())
             summaries.append(self._set_table(table))
         totals, log_likelihoods = zip(*self._run(summaries), strict=True)
         self.totals = totals[-1]
@@ -143,9 +143,9 @@ class ClusterChain(Chain):
     def _sum(self, task: Callable, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
         return self._run([self._graph.sum(self._map(task, prior, word_prior))])[0]
 
-    def _changes(self) -> Sequence[Node]:
-        changes = self._graph.map(_tasks.result, self._blocks)
-        return self._graph.narrow(_tasks.combine_changes, changes)
+    def _change(self) -> Key:
+        # These sums are exact, so the result does not depend on how the blocks were dealt.
+        return self._graph.sum(self._graph.by_worker(_tasks.sum_changes, self._blocks))
 
     def _set_table(self, table: Key) -> Key:
         """Move on to a new table, and return the task that summarises it."""

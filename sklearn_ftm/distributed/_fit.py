@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import dask
 from dask.distributed import Client, LocalCluster, get_client
 
 from .._base import BaseTopicModel, Model
@@ -71,10 +72,12 @@ def _current_client() -> Client | None:
 
 def local_cluster(**options: Any) -> LocalCluster:
     """Start worker processes that no other machine can reach."""
-    # Dask serves HTTP even without a dashboard, so that address must be given too.
-    return LocalCluster(
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        **options,
-    )
+    # Dask's profiler wakes every 10 ms in every process, and only the dashboard shows its results.
+    with dask.config.set({"distributed.worker.profile.enabled": False}):
+        # Dask serves HTTP even without a dashboard, so that address must be given too.
+        return LocalCluster(
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            **options,
+        )

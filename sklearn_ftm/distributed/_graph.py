@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import cycle
 from typing import Any
 from uuid import uuid4
 
@@ -58,15 +59,20 @@ class Graph:
             self._tasks[home][name, i] = (partial(function, **constants, **own), block, *shared)
         return [(name, i) for i in range(len(blocks))]
 
-    def narrow(self, function: Callable, nodes: Sequence[Node]) -> Sequence[Node]:
-        """Combine neighbours until few are left. The order is fixed, and so is the rounding."""
-        while len(nodes) > FAN_IN:
-            starts = range(0, len(nodes), FAN_IN)
-            nodes = [self.task(function, *nodes[i : i + FAN_IN]) for i in starts]
-        return nodes
+    def by_worker(self, function: Callable, blocks: Sequence[Node]) -> list[Key]:
+        """Call ``function(*blocks)`` on each worker, with the blocks that were dealt to it."""
+        dealt: dict[str | None, list[Node]] = defaultdict(list)
+        for home, block in zip(cycle(self._homes), blocks):
+            dealt[home].append(block)
+        name = _new_name(function)
+        for i, (home, own) in enumerate(dealt.items()):
+            self._tasks[home][name, i] = (function, *own)
+        return [(name, i) for i in range(len(dealt))]
 
     def sum(self, nodes: Sequence[Node]) -> Key:
-        return self.task(_add, *self.narrow(_add, nodes))
+        """Add up neighbours, then their sums. The order is fixed, and so is the rounding."""
+        sums = [self.task(_add, *nodes[i : i + FAN_IN]) for i in range(0, len(nodes), FAN_IN)]
+        return self.sum(sums) if len(sums) > 1 else sums[0]
 
     def run(self, fetch: Sequence[Key], keep: Sequence[Node] = ()) -> tuple[list, list]:
         """Return the values of some tasks, and futures that hold others on the workers."""

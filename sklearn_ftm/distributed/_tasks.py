@@ -5,8 +5,8 @@ when a worker has died.
 """
 
 import copy
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
 
 import numpy as np
 from dask.sizeof import sizeof
@@ -19,12 +19,23 @@ from .._threads import Threads
 from .._word_prior import WordPrior
 
 
-class Table(NamedTuple):
-    """The counts of all blocks, and the log-likelihood of the sweep that led to them."""
+@dataclass(frozen=True)
+class Table:
+    """Counts, or changes to them, and the log-likelihood of the sweep that led to them."""
 
     counts: np.ndarray
     totals: np.ndarray
     log_likelihood: float = 0.0
+
+    def __add__(self, other: "Table") -> "Table":
+        return Table(
+            self.counts + other.counts,
+            self.totals + other.totals,
+            self.log_likelihood + other.log_likelihood,
+        )
+
+    def __sizeof__(self) -> int:
+        return self.counts.nbytes
 
 
 class Change(NamedTuple):
@@ -42,10 +53,6 @@ class Change(NamedTuple):
         values = new.counts.take(cells) - old.counts.take(cells)
         cells = cells.astype(np.min_scalar_type(new.counts.size))
         return cls(cells, values, new.totals - old.totals, new.log_likelihood, len(new.counts))
-
-    @classmethod
-    def from_zero(cls, new: Table) -> "Change":
-        return cls.between(Table(np.zeros_like(new.counts), np.zeros_like(new.totals)), new)
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,8 @@ def tokenise(X: sparse.csr_array, word_counts: np.ndarray, *, seed: int) -> Bloc
 def reassign(block: Block, *, first_child: np.ndarray, n_children: np.ndarray, seed: int) -> Block:
     chain = block.copy_chain()
     chain.reassign(first_child, n_children, seed)
-    return Block.of(chain, Change.from_zero(Table(chain.counts, chain.totals)))
+    empty = Table(np.zeros_like(chain.counts), np.zeros_like(chain.totals))
+    return Block.of(chain, Change.between(empty, Table(chain.counts, chain.totals)))
 
 
 def sweep(
@@ -142,23 +150,18 @@ def count_company(block: Block, seeds: np.ndarray) -> np.ndarray:
     return block.chain.count_company(seeds)
 
 
-def apply_changes(table: Table, *changes: Change) -> Table:
-    counts = table.counts.copy()
+def sum_changes(*blocks: Block) -> Table:
+    changes = cast(list[Change], [block.result for block in blocks])
+    totals = sum((change.totals for change in changes[1:]), changes[0].totals)
+    counts = np.zeros((changes[0].n_words, len(totals)), changes[0].values.dtype)
     for change in changes:
         # Not np.add.at, which is ten times slower on arrays that have been pickled.
         counts.reshape(-1)[change.cells.astype(np.intp)] += change.values
-    totals = sum((change.totals for change in changes), table.totals)
     return Table(counts, totals, sum(change.log_likelihood for change in changes))
 
 
-def new_table(*changes: Change) -> Table:
-    first = changes[0]
-    counts = np.zeros((first.n_words, len(first.totals)), first.values.dtype)
-    return apply_changes(Table(counts, np.zeros_like(first.totals)), *changes)
-
-
-def combine_changes(*changes: Change) -> Change:
-    return Change.from_zero(new_table(*changes))
+def apply_change(table: Table, change: Table) -> Table:
+    return replace(table, log_likelihood=0.0) + change
 
 
 def widen(table: Table, *, extra: int) -> Table:
