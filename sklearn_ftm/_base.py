@@ -16,14 +16,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._averaging import Estimate, Result, average
 from ._chain import Chain
-from ._corpus import Corpus, count_words
+from ._corpus import Corpus
 from ._dirichlet import DirichletProportions
 from ._document_prior import DocumentPrior
 from ._inference import FoldIn
 from ._progress import progress
 from ._sampler import Proportions, Sampler
 from ._sklearn import Interval, fit_context
-from ._stream import Past, StreamChain
+from ._stream import learn_batch, row_pieces
 from ._threads import Threads, count_threads
 from ._validation import (
     AUTO,
@@ -43,7 +43,6 @@ Counts: TypeAlias = Any  # an array, a sparse matrix or a data frame
 _AVERAGED_SHARE = 0.4
 _START_ALPHA = 10.0  # summed over the topics
 _START_ETA = 0.1
-_NEW_TOPICS = 4  # the fewest that a nonparametric model tries on each batch
 
 
 class BaseTopicModel(
@@ -157,8 +156,9 @@ class BaseTopicModel(
     def partial_fit(self: Model, X: Counts, y: object = None) -> Model:
         """Learn from one more batch, with what earlier batches taught as its prior.
 
-        The first call is a :meth:`fit`. A later batch gets a tenth of `max_iter` sweeps, on
-        one chain. Topics that survive keep their order, and new ones follow them.
+        The first call is a :meth:`fit`. A later batch gets one chain, and a tenth of `max_iter`
+        sweeps, or an eighth if the model learns its number of topics. Earlier topics keep their
+        order, and new ones follow them.
 
         Parameters
         ----------
@@ -179,7 +179,7 @@ class BaseTopicModel(
         X = self._check_counts(X)
         if X.data.any():
             with self._all_or_nothing():
-                self._learn_batch(X)
+                learn_batch(self, X)
         return self
 
     def _fit_chains(self, make_chain: Callable[[np.random.Generator, Threads], Chain]) -> None:
@@ -226,26 +226,8 @@ class BaseTopicModel(
             sampler.report, sampler.chain.threads = report, threads
             self._store(self._run(sampler, self.max_iter, new=False), slots)
 
-    def _learn_batch(self, X: sparse.csr_array) -> None:
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
-        rng = np.random.default_rng([seed, self.n_documents_])
-        check_fit_memory(X.data.sum(), X.shape[1], 3 * self.n_components_)
-        corpus = Corpus.from_counts(X, rng, self.word_counts_ + count_words(X))
-        counts = (self.components_ - self.topic_word_prior_.astype(np.float32)).T
-        past = Past(counts[corpus.vocabulary].clip(0), self._statistics, self.n_documents_)
-        alpha = self._fitted_prior().mean_shapes
-        n_new = 0 if self._has_given_topics else _NEW_TOPICS + len(alpha) // 4
-        alpha = np.append(alpha, np.full(n_new, alpha.mean()))
-        word_prior = self._word_prior(corpus.vocabulary, self.topic_word_prior_)
-        n_sweeps = max(1, self.max_iter // 10)
-        with progress(self, n_sweeps) as report, Threads(count_threads(self.n_jobs)) as threads:
-            chain = StreamChain(corpus, threads, past, rng)
-            sampler = Sampler(chain, DirichletProportions(alpha), word_prior, rng, report)
-            self._store(self._run(sampler, n_sweeps, new=True), range(chain.n_past_topics))
-
     def _run(self, sampler: Sampler, n_sweeps: int, new: bool) -> Result:
         """The one fit loop: warm-up, burn-in under the model itself, then averaging."""
-        given = self._given_priors()
         n_averaged = max(1, int(n_sweeps * _AVERAGED_SHARE))
         burn_in_end = len(sampler.log_likelihoods) + n_sweeps - n_averaged
         if new:
@@ -254,11 +236,16 @@ class BaseTopicModel(
             self._warm_up(sampler, n_sweeps - n_averaged)
             shapes = sampler.proportions.document_prior().base
             sampler.proportions = self._make_proportions(shapes, sampler)
-        vars(sampler.proportions).update(given, fixed=set(given))
-        sampler.proportions.update(sampler)
+        self._start_proportions(sampler.proportions, sampler)
         sampler.run(burn_in_end - len(sampler.log_likelihoods))
         estimate = average(sampler, n_averaged)
         return Result.of(sampler, estimate, self.warm_start and not sampler.chain.n_past_topics)
+
+    def _start_proportions(self, proportions: Proportions, sampler: Sampler) -> None:
+        """Fix the given priors, and draw the others."""
+        given = self._given_priors()
+        vars(proportions).update(given, fixed=set(given))
+        proportions.update(sampler)
 
     def _given_word_prior(self) -> np.ndarray:
         shapes: list[tuple[int, ...]] = [(self.n_features_in_,)]
@@ -268,15 +255,14 @@ class BaseTopicModel(
         return prior * np.ones(self.n_features_in_)
 
     def _word_prior(
-        self, vocabulary: np.ndarray, start: np.ndarray | float = _START_ETA
+        self, vocabulary: np.ndarray, start: np.ndarray | float = _START_ETA, unseen: float = 0.0
     ) -> WordPrior:
         if is_learned(self.topic_word_prior):
-            eta = np.atleast_2d(start * np.ones(self.n_features_in_)).min(axis=0)
-            return WordPrior(eta[vocabulary].astype(np.float32), learned=True)
+            return WordPrior(np.full(len(vocabulary), start, np.float32), unseen, learned=True)
         return WordPrior.given(self._given_word_prior(), vocabulary)
 
     def _store(self, result: Result, earlier_slots: Iterable[int] = ()) -> None:
-        """Set the fitted attributes. Topics reported earlier that survive come first."""
+        """Report a whole corpus's chain. Topics reported earlier that survive come first."""
         estimate = result.estimate
         earlier = [slot for slot in earlier_slots if self._survives(estimate, slot)]
         slots = np.array(list(dict.fromkeys([*earlier, *self._select_topics(estimate)])))
@@ -285,12 +271,23 @@ class BaseTopicModel(
         else:
             prior = self._given_word_prior()
         by_word = np.zeros((self.n_features_in_, len(slots)), np.float32)
-        for first in range(0, len(result.vocabulary), 1024):  # in pieces, to bound the copies
-            words = slice(first, first + 1024)
-            by_word[result.vocabulary[words]] = estimate.counts[words, slots]
-        by_word += np.atleast_2d(prior).T
         word_counts = np.zeros(self.n_features_in_, np.int64)
         word_counts[result.vocabulary] = result.word_counts
+        self._set_fitted(result, slots, by_word, prior, word_counts)
+
+    def _set_fitted(
+        self,
+        result: Result,
+        slots: np.ndarray,
+        by_word: np.ndarray,
+        prior: np.ndarray,
+        word_counts: np.ndarray,
+    ) -> None:
+        """Set the fitted attributes. The slots' counts and the prior are added to `by_word`."""
+        estimate = result.estimate
+        for rows in row_pieces(len(result.vocabulary)):
+            by_word[result.vocabulary[rows]] += estimate.counts[rows].take(slots, axis=1)
+        by_word += np.atleast_2d(prior).T
         self._set_topics(by_word.T, word_counts)
         self.topic_word_prior_ = prior
         for name, value in estimate.parameters.items():

@@ -204,10 +204,9 @@ class FocusedTopicModel(NonparametricTopicModel):
         tables = sampler.resample_documents(DocumentPrior(shapes)).tables
         dominance = sizes / np.maximum(tables, 1) * tables.sum() / sizes.sum()
         dominant = np.flatnonzero(dominance > 3)
-        pi, given = np.minimum(shapes, 0.9), self._given_priors()
+        pi = np.minimum(shapes, 0.9)
         proportions = FocusedProportions(1.0, 1.0, pi, shapes / pi)
-        vars(proportions).update(given, fixed=set(given))
-        proportions.update(sampler)
+        self._start_proportions(proportions, sampler)
         # While the others settle, a topic that fills its documents can sink into a mode where it
         # is present everywhere, and speaks only when no other is. So it starts again, heavy.
         proportions.phi[dominant] = np.minimum(dominance[dominant] ** 2, 100) / 4

@@ -17,6 +17,7 @@ from ._chain import Chain
 from ._sampler import Sampler
 from ._search import MAX_SLOTS
 from ._sklearn import Interval
+from ._stream import settle_trials
 from ._validation import AUTO, POSITIVE, is_learned
 
 _SEARCH_SHARE = 0.8  # of the sweeps before the averaging
@@ -75,7 +76,10 @@ class NonparametricTopicModel(BaseTopicModel):
         # In a stream the price grows slower than the past, so that one batch can still pay it.
         n_tokens = np.sqrt(float(sampler.chain.n_tokens) * sampler.chain.sizes.sum())
         price = max(_LEAST_PRICE, self._price(n_tokens))
-        _search.find_topics(sampler, int(n_sweeps * _SEARCH_SHARE), price)
+        if sampler.chain.n_past_topics:
+            settle_trials(sampler, n_sweeps, price)
+        else:
+            _search.find_topics(sampler, int(n_sweeps * _SEARCH_SHARE), price)
 
     def _select_topics(self, estimate: Estimate) -> np.ndarray:
         n_tokens = estimate.sizes.sum()

@@ -1,0 +1,59 @@
+"""The chain of one batch, against the counts that the model held before it."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+from sklearn_ftm import GibbsLDA, HierarchicalDirichletProcess
+from sklearn_ftm._corpus import Corpus
+from sklearn_ftm._stream import StreamChain
+from sklearn_ftm._threads import Threads
+from sklearn_ftm.datasets import make_lda_corpus
+
+X = sparse.csr_array(make_lda_corpus(400, 300, 4, 50, random_state=0)[0])
+
+
+def counts_of(model):
+    return model.components_ - model.topic_word_prior_
+
+
+def test_words_absent_from_a_batch_keep_their_counts(make_model):
+    model, batch = make_model().fit(X), X[:5]
+    before, absent = counts_of(model), batch.sum(axis=0) == 0
+    after = counts_of(model.partial_fit(batch))
+    assert 0 < absent.sum() < 300
+    assert_allclose(after[: len(before), absent], before[:, absent], atol=1e-3)
+    # A few stray tokens end in topics that are not reported.
+    assert after.sum() - before.sum() == pytest.approx(batch.sum(), rel=0.15)
+    assert_array_equal(model.word_counts_, X.sum(axis=0) + batch.sum(axis=0))
+
+
+def test_absent_words_count_in_the_totals():
+    model, rng = GibbsLDA(4, max_iter=20, random_state=0).fit(X), np.random.default_rng(0)
+    row = X[:1].toarray()[0]
+    corpus = Corpus.from_counts(X[:1], rng, (model.word_counts_ + row) * (row > 0))
+    chain = StreamChain(corpus, Threads(), model, rng)
+    assert len(chain.counts) == X[:1].nnz
+    assert_allclose(chain.past_sizes, counts_of(model).sum(axis=1), atol=1)
+
+
+def test_a_word_of_over_16_bits_spread_over_many_topics():
+    # No single count needs 32 bits, but the first word's sum wraps around to 4.
+    model = GibbsLDA(300, max_iter=40, topic_word_prior=1, random_state=0).fit(X)
+    components = np.ones((300, 300))
+    components[:4, 0] += 2**14 - 124
+    model._set_topics(components, np.r_[2**16 - 496, np.ones(299, int)])
+    batch = np.full((20, 300), 2)
+    batch[:, 0] = 25
+    counts = counts_of(model.partial_fit(batch)).sum(axis=0)
+    assert_allclose(counts, [2**16 + 4, *[40] * 299], rtol=1e-3)
+
+
+def test_a_long_past_does_not_hide_a_new_theme():
+    blocks = np.kron(np.eye(3, dtype=int), np.full((40, 20), 3))
+    model = HierarchicalDirichletProcess(random_state=0).fit(blocks[:80])
+    model._set_topics(counts_of(model) * 2000 + model.topic_word_prior_, model.word_counts_ * 2000)
+    model.partial_fit(blocks[80:])
+    assert model.n_components_ == 3
+    assert counts_of(model)[2, 40:].sum() == pytest.approx(2400, rel=0.05)
