@@ -35,6 +35,7 @@ N_TOPICS = 50
 MODELS = {"LDA": {"n_components": N_TOPICS}, "FTM": {}}
 PEERS = {"scikit-learn": scikit_learn, "gensim": gensim}
 PEER_ETAS = (0.1, 0.5, 1.0)
+PEER_ETA_FOR_MANY = 0.1
 N_BATCHES = 20
 N_BLOCKS = 8
 LARGE_TOKENS = 20_000_000
@@ -44,15 +45,18 @@ LARGE_FIT = {"n_components": 100, "max_iter": 20}
 def stream() -> Iterator[Row]:
     """One pass in batches, against `fit` and against one pass of each peer's online LDA."""
     train, _ = _split()
-    for name in MODELS:
+    streamed = {name: _model(name) for name in MODELS}
+    batches = _pieces(train, N_BATCHES)
+    for name, model in streamed.items():
         yield _ordinary_fit(name)
-        model, batches = _model(name), _pieces(train, N_BATCHES)
         start = perf_counter()
         for batch in batches:
             model.partial_fit(batch)
         yield _scored(name, "partial_fit", model, perf_counter() - start)
-    for (name, peer), eta in product(PEERS.items(), PEER_ETAS):
-        fit = peer.fit_lda(train, N_TOPICS, 1, eta)
+    settings = [(N_TOPICS, eta) for eta in PEER_ETAS]
+    settings.append((streamed["FTM"].n_components_, PEER_ETA_FOR_MANY))
+    for (name, peer), (n_topics, eta) in product(PEERS.items(), settings):
+        fit = peer.fit_lda(train, n_topics, 1, eta)
         yield _scored(name, f"online, eta {eta}", evaluation.as_estimator(fit, train), fit.seconds)
 
 
@@ -177,11 +181,12 @@ def _targets(rows: dict[str, pd.DataFrame]) -> Iterator[Target]:
                 yield Target(f"Perplexity, {method} / fit", name, ratio, at_most=bound)
     if not rows["stream"].empty:
         streamed = rows["stream"].query("method == 'partial_fit'").set_index("model")
-        best = rows["stream"].groupby("model")[["perplexity", "seconds"]].min()
-        for column, name, peer in product(best, MODELS, PEERS):
+        best = rows["stream"].groupby(["model", "topics"])[["perplexity", "seconds"]].min()
+        cases = [("LDA", N_TOPICS), ("FTM", N_TOPICS), ("FTM", streamed.loc["FTM", "topics"])]
+        for column, (name, n_topics), peer in product(best, cases, PEERS):
             claim = f"{column.capitalize()}, partial_fit / the peer's best"
-            ratio = streamed.loc[name, column] / best.loc[peer, column]
-            yield Target(claim, f"{name}, {peer}", ratio, at_most=1)
+            ratio = streamed.loc[name, column] / best.loc[(peer, n_topics), column]
+            yield Target(claim, f"{name}, {peer} with {n_topics} topics", ratio, at_most=1)
     if not rows["stream_memory"].empty:
         for name, peaks in rows["stream_memory"].groupby("model")["peak_megabytes"]:
             ratio = peaks.iloc[1] / peaks.iloc[0]
@@ -196,16 +201,14 @@ def _cost_model(measured: pd.DataFrame) -> pd.DataFrame:
     n_tokens, n_words, n_workers, n_threads, bytes_per_second = 1e9, 100_000, 16, 4, 1.25e9
     n_blocks = n_workers * n_threads
     table = 4 * n_words * padded(LARGE_FIT["n_components"])
-    change = 2 * table  # a position and a value for every cell
-    n_levels = ceil(log(n_blocks, FAN_IN))
-    exchange = (n_levels * FAN_IN * change + (n_workers - 1) * table) / bytes_per_second
+    n_levels = ceil(log(n_workers, FAN_IN))
+    exchange = (n_levels * FAN_IN + n_workers - 1) * table / bytes_per_second
     costs = [
         ("Tokens on a worker, MB", "8 bytes x tokens / workers", 8 * n_tokens / n_workers / 1e6),
         ("One table, MB", "4 bytes x words x topics, padded", table / 1e6),
-        ("One block's change, at most, MB", "2 x table", change / 1e6),
         (
             "Exchange per sweep, at most, seconds",
-            f"({n_levels} levels x {FAN_IN} changes + {n_workers - 1} tables) / network",
+            f"({n_levels} levels x {FAN_IN} + {n_workers - 1}) tables / network",
             exchange,
         ),
     ]
