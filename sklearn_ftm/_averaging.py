@@ -76,7 +76,6 @@ def average(sampler: Sampler, n_sweeps: int) -> Estimate:
                 value = _fitted_to(value, n_slots) if isinstance(value, np.ndarray) else value
                 parameters[name] = parameters.get(name, 0) + value / len(sampled)
     counts /= len(sampled)
-    chain.add_past_counts(counts)
     log_likelihood = float(np.mean(sampler.log_likelihoods[-n_sweeps:]))
     last_statistics = sampler.statistics or np.zeros((len(DocumentStatistics._fields), 1))
     statistics = np.array([_fitted_to(row, n_slots) for row in last_statistics])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ._clustering import UNASSIGNED, Centroids, count_passes
+from ._clustering import Centroids, count_passes
 from ._corpus import Corpus, cut, smallest_integer
 from ._document_prior import DocumentPrior, padded
 from ._engine import _scalar, kernels
@@ -75,8 +75,7 @@ class Chain:
         check_fit_memory(0, len(self.corpus.vocabulary), padded(n_topics))
 
     def _count_type(self, corpus: Corpus) -> type:
-        # Rounding the past can add one to each of a word's topics.
-        return smallest_integer(corpus.word_counts.max() + self.n_past_topics)
+        return smallest_integer(corpus.word_counts.max())
 
     def scatter(self, n_topics: int, seed: int) -> None:
         """Deal the tokens of a new chain at random to `n_topics` slots."""
@@ -86,9 +85,8 @@ class Chain:
         """Start again with one topic for each cluster of documents."""
         self._make_room(n_topics)
         centroids = Centroids.empty(len(self.corpus.vocabulary), n_topics)
-        self.clusters.fill(UNASSIGNED)
-        for _ in range(count_passes(self.n_tokens)):
-            centroids.improve(self.corpus, self.clusters, rng)
+        for number in range(count_passes(self.n_tokens)):
+            centroids.improve(self.corpus, self.clusters, number == 0, rng)
         del centroids
         self.follow_clusters(n_topics, int(rng.integers(2**63)))
 
@@ -173,9 +171,6 @@ class Chain:
             self._share_out(kernels.add_sparse_conditionals, state, by_entry)
             rows.add_to(by_entry, out)
 
-    def add_past_counts(self, out: np.ndarray) -> None:
-        """Add the counts of earlier batches, if there were any."""
-
     def merge_gains(self, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
         """For each pair of topics, the documents' side of the log odds in favour of a merge."""
         entropy = np.zeros((self.n_topics, len(self.totals)), np.float32)
@@ -184,7 +179,9 @@ class Chain:
         gains = -entropy[:, : self.n_topics].astype(np.float64)
         for first, last in self._ranges(self.n_tokens // _TOKENS_PER_MERGE_CALL):
             offsets = self.corpus.offsets[first : last + 1]
-            gains += _scalar.document_merge_gains(offsets, self.topics, prior.base)
+            gains += _scalar.document_merge_gains(
+                offsets, self.topics, prior.base, self.n_past_topics
+            )
         return gains + gains.T
 
     def _sparse_rows(self, word_prior: WordPrior) -> "kernels.SparseRows | None":

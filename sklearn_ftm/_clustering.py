@@ -12,7 +12,6 @@ from ._document_prior import padded
 from ._engine import kernels
 from ._threads import WORK_PER_CALL, work
 
-UNASSIGNED = 2**16 - 1
 _MOST_PASSES = 3
 _ENOUGH_TOKENS = 2**24
 
@@ -27,12 +26,19 @@ class Centroids:
     sums: np.ndarray  # words x padded clusters: the sums of their documents' vectors
     squares: np.ndarray  # the squared length of each sum
 
+    def __sizeof__(self) -> int:
+        return self.sums.nbytes
+
     @classmethod
     def empty(cls, n_words: int, n_clusters: int) -> "Centroids":
         return cls(np.zeros((n_words, padded(n_clusters)), np.float32), np.zeros(n_clusters))
 
-    def improve(self, corpus: Corpus, clusters: np.ndarray, rng: np.random.Generator) -> None:
-        """Move each document in turn to its best cluster."""
+    def improve(
+        self, corpus: Corpus, clusters: np.ndarray, are_new: bool, rng: np.random.Generator
+    ) -> None:
+        """Move each document in turn to its best cluster. New ones are not in the sums yet."""
+        if are_new:
+            clusters.fill(len(self.squares))
         rarity = np.log1p(corpus.word_counts.sum() / corpus.word_counts).astype(np.float32)
         n_calls = 1 + work(corpus.n_tokens, len(self.squares)) // WORK_PER_CALL
         for order in np.array_split(rng.permutation(corpus.n_documents), n_calls):

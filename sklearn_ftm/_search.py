@@ -44,9 +44,9 @@ def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
     many = min(_FIRST_SPLIT, chain.n_tokens // 100)
     n_cycles = max(1, n_sweeps // _CYCLE_SWEEPS)
     for cycle in range(n_cycles):
-        n_found = chain.n_topics if cycle or chain.n_past_topics else 1
+        n_found = chain.n_topics if cycle else 1
         # Not from clusters: those that mix several topics would survive the merges.
-        if not chain.n_past_topics and (cycle or chain.n_topics < many):
+        if cycle or chain.n_topics < many:
             split(sampler, many if cycle < 2 else 0)
         end = start + n_sweeps * (cycle + 1) // n_cycles
         with _steady_word_prior(sampler, n_found):

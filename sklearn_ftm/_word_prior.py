@@ -50,7 +50,7 @@ class WordPrior:
             lambda words: _scalar.word_tables(counts, self.eta, *words, seed), [*pairwise(bounds)]
         )
         mass = self.eta.sum(dtype=np.float64)
-        exposure = draw_rates(totals[totals > 0], mass, rng).sum()
+        exposure = draw_rates(totals[totals > 0], mass + self.unseen, rng).sum()
         rate = rng.gamma(1 + len(counts)) / (0.01 + mass)
         eta = rng.standard_gamma(1 + np.concatenate(tables)) / (rate + exposure)
         self.eta = np.minimum(eta, self.ceiling * eta.mean()).clip(TINY).astype(np.float32)

@@ -26,7 +26,7 @@ def add_word_merge_gains(
     counts: np.ndarray, eta: np.ndarray, first: int, gains: np.ndarray
 ) -> None: ...
 def document_merge_gains(
-    offsets: np.ndarray, topics: np.ndarray, alpha: np.ndarray
+    offsets: np.ndarray, topics: np.ndarray, alpha: np.ndarray, first: int
 ) -> np.ndarray: ...
 def unused_columns(
     presence: np.ndarray,

@@ -174,9 +174,13 @@ def add_word_merge_gains(
 
 
 def document_merge_gains(
-    const int64_t[::1] offsets, const topic_t[::1] topics, const double[::1] alpha
+    const int64_t[::1] offsets, const topic_t[::1] topics, const double[::1] alpha,
+    Py_ssize_t first,
 ):
-    """gains[a, b] + gains[b, a] is the log-probability that the documents gain by a merge."""
+    """gains[a, b] + gains[b, a] is the log-probability that the documents gain by a merge.
+
+    It is valid only if a or b is at least `first`.
+    """
     cdef Py_ssize_t n_topics = alpha.shape[0], d, i, j, a, b, n
     cdef double[:, ::1] gains = np.zeros((n_topics, n_topics))
     cdef int32_t[::1] counts = np.zeros(n_topics, np.int32), used = np.empty(n_topics + 1, np.int32)
@@ -197,6 +201,8 @@ def document_merge_gains(
                 a = used[j]
                 for i in range(j):
                     b = used[i]
+                    if a < first and b < first:
+                        continue
                     both = alpha[a] + alpha[b]
                     gains[a, b] += (
                         log_gamma(both + counts[a] + counts[b]) + log_gamma(both)
@@ -211,7 +217,7 @@ def document_merge_gains(
         for a in range(n_topics):
             for i in range(64):
                 if exceeding[a, i]:
-                    for b in range(n_topics):
+                    for b in range(first if a < first else 0, n_topics):
                         gains[a, b] += exceeding[a, i] * log1p(alpha[b] / (alpha[a] + i))
     return np.asarray(gains)
 
