@@ -20,6 +20,7 @@ from ._corpus import Corpus
 from ._dirichlet import DirichletProportions
 from ._document_prior import DocumentPrior
 from ._inference import FoldIn
+from ._memory import check_fit_memory
 from ._progress import progress
 from ._sampler import Proportions, Sampler
 from ._sklearn import Interval, fit_context
@@ -29,7 +30,6 @@ from ._validation import (
     AUTO,
     POSITIVE,
     as_counts,
-    check_fit_memory,
     check_prior,
     check_structure,
     fingerprint,
@@ -377,7 +377,8 @@ class BaseTopicModel(
         X = self._check_counts(X, reset)
         if not X.data.any():
             raise ValueError("X holds no tokens: every document is empty.")
-        check_fit_memory(X.data.sum(), X.shape[1], self._n_start_topics)
+        n_chains = min(self.n_init, count_threads(self.n_jobs))
+        check_fit_memory(n_chains * int(X.data.sum()), X.shape[1], n_chains * self._n_start_topics)
         return X
 
     def _check_counts(self, X: Counts, reset: bool = False) -> sparse.csr_array:

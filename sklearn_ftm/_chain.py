@@ -11,8 +11,8 @@ from ._clustering import Centroids, count_passes
 from ._corpus import Corpus, cut, smallest_integer
 from ._document_prior import DocumentPrior, padded
 from ._engine import _scalar, kernels
+from ._memory import check_fit_memory
 from ._threads import WORK_PER_CALL, Threads, work
-from ._validation import check_fit_memory
 from ._word_prior import WordPrior
 
 _TOKENS_PER_TASK = 2**17

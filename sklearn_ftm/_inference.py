@@ -9,8 +9,8 @@ from scipy import sparse
 from ._corpus import cut
 from ._document_prior import DocumentPrior
 from ._engine import _scalar, kernels
+from ._memory import check_memory
 from ._threads import Threads, count_threads, work
-from ._validation import check_memory
 
 _WORK_PER_TASK = 2**23
 

@@ -1,4 +1,4 @@
-"""How much more memory this process can take."""
+"""Refusing work that needs more memory than this process can take."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,10 +6,31 @@ from pathlib import Path
 
 import psutil
 
+BYTES_PER_TOKEN = 6
+_BYTES_PER_WORD = 48
+_BYTES_PER_COUNT = 8
+_LEAST_CHECKED_BYTES = 2**26  # asking the system would slow small calls down
+
 _MEMBERSHIPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 # By controller, which version 2 of cgroups leaves unnamed: the file with the limit, and the
 # statistic for the memory in use. That leaves out the file cache, which is given up on demand.
 _CGROUP_NAMES = {"": ("memory.max", "anon"), "memory": ("memory.limit_in_bytes", "total_rss")}
+
+
+def check_memory(n_bytes: float, purpose: str) -> None:
+    """Refuse work that cannot fit in the memory that is left."""
+    if n_bytes >= _LEAST_CHECKED_BYTES and n_bytes > (available := available_memory()):
+        raise MemoryError(
+            f"{purpose} needs about {n_bytes / 2**30:,.1f} GiB of memory, but only "
+            f"{available / 2**30:,.1f} GiB is available."
+        )
+
+
+def check_fit_memory(n_tokens: int, n_words: int, n_topics: int) -> None:
+    check_memory(
+        n_tokens * BYTES_PER_TOKEN + n_words * (_BYTES_PER_WORD + n_topics * _BYTES_PER_COUNT),
+        f"Fitting these tokens, {n_words:,} words and {n_topics:,} topics",
+    )
 
 
 def available_memory() -> int:

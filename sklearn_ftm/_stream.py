@@ -17,10 +17,10 @@ from ._corpus import Corpus, count_words, smallest_integer
 from ._dirichlet import DirichletProportions
 from ._document_prior import DocumentPrior
 from ._engine import kernels
+from ._memory import check_fit_memory
 from ._progress import progress
 from ._sampler import Sampler
 from ._threads import Threads, count_threads
-from ._validation import check_fit_memory
 from ._word_prior import WordPrior, spread_eta
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.exceptions import DataConversionWarning
 
 from ._document_prior import TINY
-from ._memory import available_memory
+from ._memory import BYTES_PER_TOKEN
 from ._sklearn import Interval, StrOptions
 
 MAX_TOKENS = 2**31 - 1
@@ -18,15 +18,11 @@ MAX_DOCUMENT_TOKENS = 2**24
 MAX_WORDS = 2**31 - 1
 MAX_TOPICS = 2**14
 MAX_PRIOR = 1e9
-BYTES_PER_TOKEN = 6
-_BYTES_PER_WORD = 48
-_BYTES_PER_COUNT = 8
 
 AUTO = StrOptions({"auto"})
 POSITIVE = Interval(Real, TINY, MAX_PRIOR, closed="both")
 
 _CELLS_PER_CHECK = 2**17  # bounds the temporary copies
-_LEAST_CHECKED_BYTES = 2**26  # asking the system would slow small calls down
 
 
 def check_structure(X: Any) -> None:
@@ -111,22 +107,6 @@ def fingerprint(X: sparse.csr_array) -> str:
     X = X.astype(np.int64)
     X.eliminate_zeros()
     return joblib.hash([each.astype(np.int64) for each in (X.data, X.indices, X.indptr)])
-
-
-def check_memory(n_bytes: float, purpose: str) -> None:
-    """Refuse work that cannot fit in the memory that is left."""
-    if n_bytes >= _LEAST_CHECKED_BYTES and n_bytes > (available := available_memory()):
-        raise MemoryError(
-            f"{purpose} needs about {n_bytes / 2**30:,.1f} GiB of memory, but only "
-            f"{available / 2**30:,.1f} GiB is available."
-        )
-
-
-def check_fit_memory(n_tokens: int, n_words: int, n_topics: int) -> None:
-    check_memory(
-        n_tokens * BYTES_PER_TOKEN + n_words * (_BYTES_PER_WORD + n_topics * _BYTES_PER_COUNT),
-        f"Fitting these tokens, {n_words:,} words and {n_topics:,} topics",
-    )
 
 
 def is_learned(prior: Any) -> bool:

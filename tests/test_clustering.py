@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from sklearn_ftm import GibbsLDA
 from sklearn_ftm._chain import Chain
-from sklearn_ftm._clustering import UNASSIGNED, Centroids
+from sklearn_ftm._clustering import Centroids
 from sklearn_ftm._corpus import Corpus
 from sklearn_ftm._threads import Threads
 from sklearn_ftm.datasets import make_lda_corpus
@@ -27,11 +27,11 @@ def test_each_document_joins_the_sum_that_it_lengthens_most(n_clusters, instruct
     corpus = Corpus.from_counts(sparse.csr_array(X), np.random.default_rng(0))
     vectors = document_vectors(corpus)
     centroids = Centroids.empty(vectors.shape[1], n_clusters)
-    clusters = np.full(corpus.n_documents, UNASSIGNED, np.uint16)
+    clusters = np.zeros(corpus.n_documents, np.uint16)
     sums = np.zeros((n_clusters, vectors.shape[1]))
     for seed in range(2):
         before = clusters.copy()
-        centroids.improve(corpus, clusters, np.random.default_rng(seed))
+        centroids.improve(corpus, clusters, seed == 0, np.random.default_rng(seed))
         for d in np.random.default_rng(seed).permutation(corpus.n_documents):
             if seed:
                 sums[before[d]] -= vectors[d]

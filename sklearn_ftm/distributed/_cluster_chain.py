@@ -8,6 +8,7 @@ from dask.distributed import Client
 from scipy import sparse
 
 from .._chain import Chain, DocumentStatistics
+from .._clustering import Centroids, count_passes
 from .._corpus import Corpus
 from .._document_prior import DocumentPrior, padded
 from .._threads import Threads
@@ -59,6 +60,23 @@ class ClusterChain(Chain):
             self._counts = self._graph.client.gather(self._table).counts
         return self._counts
 
+    def cluster(self, n_topics: int, rng: np.random.Generator) -> None:
+        """The centroids visit the blocks in turn."""
+        graph, blocks = self._graph, list(self._blocks)
+        centroids = graph.task(
+            Centroids.empty, n_words=len(self.corpus.vocabulary), n_clusters=n_topics
+        )
+        for number in range(count_passes(self.n_tokens)):
+            for i, seed in enumerate(self._seeds(int(rng.integers(2**63)))):
+                visit = graph.task(
+                    _tasks.cluster, blocks[i], centroids, beside=i, are_new=number == 0, seed=seed
+                )
+                centroids = graph.task(_tasks.result, visit, beside=i)
+                blocks[i] = graph.task(_tasks.drop_result, visit, beside=i)
+        each = {"seed": self._seeds(int(rng.integers(2**63)))}
+        self._blocks = graph.map(_tasks.follow_clusters, blocks, each=each, n_topics=n_topics)
+        self._recount(n_topics)
+
     def count_company(self, seeds: np.ndarray) -> np.ndarray:
         shared = self._graph.task(_tasks.constant, value=seeds)
         counts = self._graph.map(_tasks.count_company, self._blocks, shared)
@@ -79,9 +97,7 @@ class ClusterChain(Chain):
             first_child=first_child,
             n_children=n_children,
         )
-        summary = self._set_table(self._change())
-        [(self.totals, _)] = self._run([summary])
-        self.n_topics = int((first_child + n_children).max())
+        self._recount(int((first_child + n_children).max()))
 
     def sweep(
         self, prior: DocumentPrior, word_prior: WordPrior, n_sweeps: int, seed: int
@@ -129,6 +145,11 @@ class ClusterChain(Chain):
 
     def merge_gains(self, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
         return self._sum(_tasks.merge_gains, prior, word_prior)
+
+    def _recount(self, n_topics: int) -> None:
+        """Make a new table from the whole counts that the blocks have just reported."""
+        [(self.totals, _)] = self._run([self._set_table(self._change())])
+        self.n_topics = n_topics
 
     def _seeds(self, *seed: int) -> list[int]:
         """One for each block."""

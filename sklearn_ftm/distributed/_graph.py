@@ -37,10 +37,14 @@ class Graph:
         threads = [(i, worker) for worker, n in self.client.nthreads().items() for i in range(n)]
         self._homes = [worker for _, worker in sorted(threads)] or [None]
 
-    def task(self, function: Callable, *nodes: Node, **constants: Any) -> Key:
+    def task(
+        self, function: Callable, *nodes: Node, beside: int | None = None, **constants: Any
+    ) -> Key:
+        """Call ``function(*nodes, **constants)`` anywhere, or `beside` the block of that number."""
         key = _new_name(function), 0
+        home = None if beside is None else self._homes[beside % len(self._homes)]
         # Inside a partial, Dask does not search the constants for keys.
-        self._tasks[None][key] = (partial(function, **constants), *nodes)
+        self._tasks[home][key] = (partial(function, **constants), *nodes)
         return key
 
     def map(

@@ -15,7 +15,8 @@ from sklearn.exceptions import DataConversionWarning
 
 from .._base import BaseTopicModel
 from .._corpus import count_words
-from .._validation import MAX_TOKENS, check_fit_memory
+from .._memory import check_fit_memory
+from .._validation import MAX_TOKENS
 from ._graph import Graph
 
 _CATCHING_WARNINGS = Lock()  # the filters belong to the process, and a worker has many threads

@@ -13,6 +13,7 @@ from dask.sizeof import sizeof
 from scipy import sparse
 
 from .._chain import Chain
+from .._clustering import Centroids
 from .._corpus import Corpus
 from .._document_prior import DocumentPrior
 from .._threads import Threads
@@ -88,6 +89,10 @@ def result(block: Block) -> object:
     return block.result
 
 
+def drop_result(block: Block) -> Block:
+    return Block(block.chain, None)
+
+
 def tokenise(X: sparse.csr_array, word_counts: np.ndarray, *, seed: int) -> Block:
     corpus = Corpus.from_counts(X, np.random.default_rng(seed), word_counts)
     return Block.of(Chain(corpus, Threads()), None)
@@ -96,6 +101,22 @@ def tokenise(X: sparse.csr_array, word_counts: np.ndarray, *, seed: int) -> Bloc
 def reassign(block: Block, *, first_child: np.ndarray, n_children: np.ndarray, seed: int) -> Block:
     chain = block.copy_chain()
     chain.reassign(first_child, n_children, seed)
+    return _with_all_counts(chain)
+
+
+def cluster(block: Block, centroids: Centroids, *, are_new: bool, seed: int) -> Block:
+    chain, centroids = block.copy_chain(), copy.deepcopy(centroids)
+    centroids.improve(chain.corpus, chain.clusters, are_new, np.random.default_rng(seed))
+    return Block(chain, centroids)
+
+
+def follow_clusters(block: Block, *, n_topics: int, seed: int) -> Block:
+    chain = block.copy_chain()
+    chain.follow_clusters(n_topics, seed)
+    return _with_all_counts(chain)
+
+
+def _with_all_counts(chain: Chain) -> Block:
     empty = Table(np.zeros_like(chain.counts), np.zeros_like(chain.totals))
     return Block.of(chain, Change.between(empty, Table(chain.counts, chain.totals)))
 

@@ -9,10 +9,10 @@ from sklearn.utils import check_random_state, check_scalar
 
 from .._document_prior import TINY, Kind
 from .._engine._metrics import ParticleFilter
+from .._memory import check_memory
 from .._pipeline import fitted
 from .._reading._documents import read_counts
 from .._reading._words import topic_totals
-from .._validation import check_memory
 
 _CELLS_PER_CALL = 2**22  # bounds the memory, and the wait for an interrupt
 
