@@ -54,18 +54,21 @@ class ParametricTopicModel(BaseTopicModel):
     def _warm_up(self, sampler: Sampler, n_sweeps: int) -> None:
         end = len(sampler.log_likelihoods) + n_sweeps
         is_first = not sampler.chain.n_past_topics
-        if is_first and not self._has_fixed_order() and self.n_components > 1:
-            # A common word learns a high eta, which spreads it over the tops of all topics. Held
-            # low for a while, it settles in a few, and mostly stays there.
-            if n_sweeps >= _FEWEST_SWEEPS_TO_CAP_ETA:
-                sampler.word_prior.ceiling = 0.5
+        is_free = is_first and not self._has_fixed_order() and self.n_components > 1
+        # A common word learns a high eta, which spreads it over the tops of all topics. Held low
+        # for a while, it settles in a few, and mostly stays there.
+        is_capped = is_free and n_sweeps >= _FEWEST_SWEEPS_TO_CAP_ETA
+        if is_capped:
+            sampler.word_prior.ceiling = 0.5
+        if is_free:
             _search.find_given_number(sampler, n_sweeps * 2 // 3)
         if not is_learned(self.alpha):
             sampler.proportions = DirichletProportions(self._per_topic("alpha"), {"alpha"})
         if is_first and sampler.word_prior.pseudo_counts is not None:
             _search.plant_seeds(sampler, min(n_sweeps // 3, _MOST_SWEEPS_TO_PLANT))
         sampler.run((end - len(sampler.log_likelihoods)) // 2)
-        sampler.word_prior.ceiling = np.inf
+        if is_capped:
+            sampler.word_prior.ceiling = np.inf
 
     def _select_topics(self, estimate: Estimate) -> np.ndarray:
         if self._has_fixed_order():

@@ -111,7 +111,10 @@ def test_focused_long_document_of_overlapping_topics():
     theta = np.r_[0.6, 0.3, 0.09, 0.01, np.zeros(8)]
     counts = rng.multinomial(30_000, theta @ topics, 5)
     model = focused(topics, np.full(12, 0.3), np.full(12, 2.0))
-    assert np.abs(model.transform(counts) - theta).max() < 0.01
+    most_likely = np.full((5, 12), 1 / 12)
+    for _ in range(5000):
+        most_likely *= (counts / (most_likely @ topics)) @ topics.T / 30_000
+    assert np.abs(model.transform(counts) - most_likely).max() < 0.003
     assert np.abs(model.presence_proba(counts) - (theta > 0)).max() < 0.2
 
 
@@ -139,7 +142,10 @@ def test_dirichlet_long_document_of_overlapping_topics():
     topics, theta = rng.dirichlet(np.full(200, 0.3), 12), rng.dirichlet(np.full(12, 0.3))
     model = with_topics(GibbsLDA(12), topics, alpha_=np.full(12, 0.3))
     counts = rng.multinomial(30_000, theta @ topics, 5)
-    assert np.abs(model.transform(counts) - theta).max() < 0.01
+    most_likely = np.full((5, 12), 1 / 12)
+    for _ in range(5000):
+        most_likely *= (counts / (most_likely @ topics)) @ topics.T / 30_000
+    assert np.abs(model.transform(counts) - most_likely).max() < 0.003
 
 
 @pytest.mark.parametrize("n_topics", [1, 3, 17])

@@ -1,7 +1,7 @@
 """Many tasks sent to the scheduler as one message, since a round trip costs more than a task."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -52,7 +52,7 @@ class Graph:
         function: Callable,
         blocks: Sequence[Node],
         *shared: Node,
-        each: dict[str, Sequence] | None = None,
+        each: Mapping[str, Sequence] | None = None,
         **constants: Any,
     ) -> list[Key]:
         """Call ``function(block, *shared, **constants)``, with the block's own item of `each`."""
