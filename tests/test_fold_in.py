@@ -111,10 +111,7 @@ def test_focused_long_document_of_overlapping_topics():
     theta = np.r_[0.6, 0.3, 0.09, 0.01, np.zeros(8)]
     counts = rng.multinomial(30_000, theta @ topics, 5)
     model = focused(topics, np.full(12, 0.3), np.full(12, 2.0))
-    most_likely = np.full((5, 12), 1 / 12)
-    for _ in range(5000):
-        most_likely *= (counts / (most_likely @ topics)) @ topics.T / 30_000
-    assert np.abs(model.transform(counts) - most_likely).max() < 0.003
+    assert np.abs(model.transform(counts) - theta).max() < 0.01
     assert np.abs(model.presence_proba(counts) - (theta > 0)).max() < 0.2
 
 
