@@ -107,17 +107,18 @@ cdef inline float weigh(
     cdef float* sums = lane + SUMS * layout.span
     if layout.span % 32 and not layout.mixed:
         prefetch(next_row + layout.span * size - 1)
+    for byte from 0 <= byte < layout.span * size * (layout.span <= 128) by 64:
+        prefetch(next_row + byte)
     for k from 0 <= k < layout.span by step:
-        for byte from 0 <= byte < step * size by 64:
-            if step * size >= 64 or k % 32 == 0:
-                prefetch(next_row + k * size + byte)
+        for byte from 0 <= byte < step * size * (layout.span > 128) by 64:
+            prefetch(next_row + k * size + byte)
         for g from 0 <= g < step by WIDTH:
             weight = load_counts(row, k + g) + eta
             if layout.seeded:
                 weight = weight + load(pseudo_counts + k + g)
             weight = weight * load(lane + FACTOR * layout.span + k + g)
             weights = weights + weight if g else weight
-        running = running + weights if k else weights
+        running = running + weights
         store(sums, running)
         sums += WIDTH
     store(columns, running)
@@ -163,12 +164,14 @@ cdef inline Py_ssize_t descend(
     const float* sums, Py_ssize_t n_vectors, Py_ssize_t k, float target
 ) noexcept nogil:
     """The entry of column k's running sums that reaches the target."""
-    cdef Py_ssize_t step
-    while n_vectors > 1:
+    cdef Py_ssize_t step, passed = 0
+    while n_vectors > 8:
         step = (n_vectors >> 1) * WIDTH
         k += step & -<Py_ssize_t>is_below(sums + k + step - WIDTH, &target)
         n_vectors -= n_vectors >> 1
-    return k
+    for step in range(n_vectors - 1):  # these comparisons need not wait for each other
+        passed += is_below(sums + k + step * WIDTH, &target)
+    return k + passed * WIDTH
 
 
 cdef inline Py_ssize_t search(
