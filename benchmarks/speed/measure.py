@@ -18,6 +18,8 @@ from ..adapters.common import Fit
 
 Result = TypeVar("Result")
 
+STEPS = ("sweep", "resample_documents", "update_word_prior", "add_expected_counts")
+
 
 @cache
 def split(corpus: str) -> corpora.Split:
@@ -29,24 +31,27 @@ def default_fit(name: str, corpus: str, n_topics: int | None = None) -> Fit:
     return _default_fit(name, corpus, n_topics)[0]
 
 
-def sampling_seconds(name: str, corpus: str, n_topics: int | None = None) -> float:
-    """Return the part of `default_fit` that went to drawing the tokens' topics."""
+def step_seconds(name: str, corpus: str, n_topics: int | None = None) -> dict[str, float]:
+    """Return the time that `default_fit` spent in each of the chain's `STEPS`."""
     return _default_fit(name, corpus, n_topics)[1]
 
 
 @cache
-def _default_fit(name: str, corpus: str, n_topics: int | None) -> tuple[Fit, float]:
-    sweep, times = Chain.sweep, []
+def _default_fit(name: str, corpus: str, n_topics: int | None) -> tuple[Fit, dict[str, float]]:
+    seconds = dict.fromkeys(STEPS, 0.0)
 
-    def timed_sweep(*arguments: Any, **keywords: Any) -> Any:
-        start = perf_counter()
-        result = sweep(*arguments, **keywords)
-        times.append(perf_counter() - start)
-        return result
+    def timed(step: Callable[..., Any]) -> Callable[..., Any]:
+        def run(*arguments: Any, **keywords: Any) -> Any:
+            start = perf_counter()
+            result = step(*arguments, **keywords)
+            seconds[step.__name__] += perf_counter() - start
+            return result
+
+        return run
 
     size = {"n_components": n_topics} if n_topics else {}
-    with patch.object(Chain, "sweep", timed_sweep):
-        return ours.fit(name, split(corpus)[0], warm_start=True, **size), sum(times)
+    with patch.multiple(Chain, **{step: timed(getattr(Chain, step)) for step in STEPS}):
+        return ours.fit(name, split(corpus)[0], warm_start=True, **size), seconds
 
 
 def median_seconds(function: Callable[..., object], *arguments: object) -> float:

@@ -13,7 +13,7 @@ from sklearn_ftm._engine import INSTRUCTION_SET
 from ..adapters import mallet, ours, tomotopy, topica
 from ..adapters.common import Fit
 from ..results import Row
-from .measure import default_fit, in_new_process, sampling_seconds, split
+from .measure import default_fit, in_new_process, split, step_seconds
 from .options import Options
 
 DEFAULT_TOPICS = {
@@ -76,14 +76,15 @@ def nonparametric(options: Options) -> Iterator[Row]:
 def overhead(options: Options) -> Iterator[Row]:
     """Split the time of default fits into sampling and everything else."""
     for corpus, (name, n_topics) in product(options.corpora(), options.models()):
-        fit = default_fit(name, corpus, n_topics)
+        fit, seconds = default_fit(name, corpus, n_topics), step_seconds(name, corpus, n_topics)
         yield {
             "corpus": corpus,
             "model": name,
             "topics": len(fit.model.components_),
             "sweeps": fit.sweeps,
             "whole fit": fit.seconds,
-            "sampling alone": sampling_seconds(name, corpus, n_topics),
+            "sampling alone": seconds["sweep"],
+            "priors and averaging": sum(seconds.values()) - seconds["sweep"],
         }
 
 

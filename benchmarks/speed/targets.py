@@ -34,6 +34,8 @@ def nonparametric(rows: pd.DataFrame) -> Iterator[Target]:
 
 def overhead(rows: pd.DataFrame) -> Iterator[Target]:
     for case, row in _cases(rows):
+        ratio = row["priors and averaging"] / row["sampling alone"]
+        yield Target("Time of the priors and averaging / sampling", case, ratio, at_most=0.3)
         ratio = row["whole fit"] / row["sampling alone"]
         yield Target("Time of a default fit / its sampling", case, ratio, at_most=1.3)
 

@@ -5,7 +5,8 @@
 # where the first needs only the word's own topics, and the second's sum is kept up to date.
 # A word that is in many topics keeps its dense row, since a gather costs several plain loads.
 
-MAX_DENSE_TOPICS = 32 * WIDTH  # up to here, reading every count is quicker
+# Up to here, reading every count is quicker. Sparse rows need whole groups of 64 topics.
+MAX_DENSE_TOPICS = max(28 * WIDTH, 128)
 
 
 cdef enum:
