@@ -49,6 +49,13 @@ class Result:
             sampler if keep_chain else None,
         )
 
+    def move_counts(self, slots: np.ndarray, by_word: np.ndarray) -> None:
+        """Add some slots' counts to a table over all words. Ours shrinks as that one fills."""
+        counts = self.estimate.counts
+        for first in reversed(range(0, len(counts), 512)):
+            by_word[self.vocabulary[first : len(counts)]] += counts[first:].take(slots, axis=1)
+            counts.resize((first, counts.shape[1]), refcheck=False)
+
 
 def average(sampler: Sampler, n_sweeps: int) -> Estimate:
     """Run the chain on, and average it at evenly spaced sweeps, the last included."""

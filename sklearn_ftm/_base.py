@@ -24,7 +24,7 @@ from ._memory import check_fit_memory
 from ._progress import progress
 from ._sampler import Proportions, Sampler
 from ._sklearn import Interval, fit_context
-from ._stream import learn_batch, row_pieces
+from ._stream import learn_batch
 from ._threads import Threads, count_threads
 from ._validation import (
     AUTO,
@@ -285,8 +285,7 @@ class BaseTopicModel(
     ) -> None:
         """Set the fitted attributes. The slots' counts and the prior are added to `by_word`."""
         estimate = result.estimate
-        for rows in row_pieces(len(result.vocabulary)):
-            by_word[result.vocabulary[rows]] += estimate.counts[rows].take(slots, axis=1)
+        result.move_counts(slots, by_word)
         by_word += np.atleast_2d(prior).T
         self._set_topics(by_word.T, word_counts)
         self.topic_word_prior_ = prior

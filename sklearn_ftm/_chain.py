@@ -16,7 +16,7 @@ from ._threads import WORK_PER_CALL, Threads, work
 from ._word_prior import WordPrior
 
 _TOKENS_PER_TASK = 2**17
-_TOKENS_PER_MERGE_CALL = 2**20
+_TOKENS_PER_MERGE_CALL = 2**19
 
 
 class DocumentStatistics(NamedTuple):
@@ -177,11 +177,16 @@ class Chain:
         state = kernels.State(self, prior, word_prior)
         self._share_out(kernels.add_conditionals, state, entropy, True)
         gains = -entropy[:, : self.n_topics].astype(np.float64)
-        for first, last in self._ranges(self.n_tokens // _TOKENS_PER_MERGE_CALL):
-            offsets = self.corpus.offsets[first : last + 1]
-            gains += _scalar.document_merge_gains(
+
+        def document_gains(documents: tuple[int, int]) -> np.ndarray:
+            offsets = self.corpus.offsets[documents[0] : documents[1] + 1]
+            return _scalar.document_merge_gains(
                 offsets, self.topics, prior.base, self.n_past_topics
             )
+
+        gains += self.threads.sum(
+            document_gains, self._ranges(self.n_tokens // _TOKENS_PER_MERGE_CALL)
+        )
         return gains + gains.T
 
     def _sparse_rows(self, word_prior: WordPrior) -> "kernels.SparseRows | None":

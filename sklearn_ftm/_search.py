@@ -23,6 +23,7 @@ _ETA_STEPS = 8  # to catch up after holding it
 _TOPICS_PER_REFINING_SWEEP = 5
 _FEWEST_SWEEPS_TO_REFINE = 4
 _MOST_SWEEPS_TO_REFINE = 48
+_WORDS_PER_TASK = 4096
 _FEWEST_TOKENS = 10  # per child of a split
 
 
@@ -165,11 +166,17 @@ def merge_gains(sampler: Sampler) -> np.ndarray:
     tokens' choice between the two, which the merged state does not have to pay for.
     """
     chain, word_prior = sampler.chain, sampler.word_prior
-    words = np.zeros((chain.n_topics, chain.n_topics))
-    for first in range(0, len(chain.counts), 1024):
-        rows = slice(first, first + 1024)
-        counts = chain.counts[rows].astype(np.float32)
-        _scalar.add_word_merge_gains(counts, word_prior.eta[rows], chain.n_past_topics, words)
+    table = chain.counts
+
+    def word_gains(first: int) -> np.ndarray:
+        gains = np.zeros((chain.n_topics, chain.n_topics))
+        for start in range(first, min(first + _WORDS_PER_TASK, len(table)), 1024):
+            rows = slice(start, start + 1024)
+            counts = table[rows].astype(np.float32)
+            _scalar.add_word_merge_gains(counts, word_prior.eta[rows], chain.n_past_topics, gains)
+        return gains
+
+    words = chain.threads.sum(word_gains, range(0, len(table), _WORDS_PER_TASK))
     mass, sizes = word_prior.totals(chain.n_topics), chain.sizes
     apart = gammaln(sizes + mass)
     normalisers = apart + apart[:, None] - gammaln(sizes + mass + sizes[:, None]) - gammaln(mass)

@@ -64,7 +64,7 @@ def learn_batch(model: "BaseTopicModel", X: sparse.csr_array) -> None:
             prior = model._given_word_prior()
     slots = _kept_slots(result.estimate, chain)
     by_word = np.zeros((X.shape[1], len(slots)), np.float32)
-    for words in row_pieces(len(by_word)):
+    for words in _row_pieces(len(by_word)):
         by_word[words, : chain.n_past_topics] = _past_counts(model, words)
     model._set_fitted(result, slots, by_word, prior, word_counts)
 
@@ -83,7 +83,7 @@ def settle_trials(sampler: Sampler, n_sweeps: int, price: float) -> None:
     sampler.run(end - len(sampler.log_likelihoods))
 
 
-def row_pieces(n_rows: int) -> list[slice]:
+def _row_pieces(n_rows: int) -> list[slice]:
     """Ranges of a table's rows, so that copies of them stay in the cache."""
     return [slice(first, first + 128) for first in range(0, n_rows, 128)]
 
@@ -132,7 +132,7 @@ class StreamChain(Chain):
         most_in_batch = (corpus.word_counts - model.word_counts_[corpus.vocabulary]).max()
         largest = int(model.components_.max() * scale) + 2 + most_in_batch
         self._rounded: np.ndarray = np.empty(windows.shape, smallest_integer(largest))
-        for rows in row_pieces(len(windows)):
+        for rows in _row_pieces(len(windows)):
             counts = _past_counts(model, corpus.vocabulary[rows])
             self._rounded[rows] = counts * scale + windows[rows]
         least = self._rounded.sum(axis=0, dtype=np.int32).clip(1)  # an empty slot is given away

@@ -3,9 +3,12 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from itertools import chain
 from multiprocessing import parent_process
 from typing import TypeVar
 
+import numpy as np
 from joblib import effective_n_jobs
 
 Item = TypeVar("Item")
@@ -56,3 +59,9 @@ class Threads:
         if self._pool is None or len(items) == 1:
             return [function(item) for item in items]
         return list(self._pool.map(function, items))
+
+    def sum(self, function: Callable[[Item], np.ndarray], items: Sequence[Item]) -> np.ndarray:
+        """Add up the results in order, holding only one per thread at a time."""
+        step = self.n_threads
+        groups = (self.map(function, items[i : i + step]) for i in range(0, len(items), step))
+        return reduce(np.add, chain.from_iterable(groups))

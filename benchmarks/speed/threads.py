@@ -24,14 +24,11 @@ LARGE_CORPUS = 20_000_000  # tokens
 
 
 def two_threads(options: Options) -> Iterator[Row]:
-    """Time 100 sweeps of a fit, and `transform` of the training documents."""
+    """Time a default fit, and `transform` of the training documents."""
     cases = [("LDA", {"n_components": n_topics}) for n_topics in options.topics([100])]
     for corpus, (name, parameters) in product(options.corpora(), [*cases, ("FTM", {})]):
         X, _ = split(corpus)
-        one, two = (
-            ours.fit(name, X, max_iter=100, n_jobs=n_jobs, **parameters)
-            for n_jobs in (1, N_THREADS)
-        )
+        one, two = (ours.fit(name, X, n_jobs=n_jobs, **parameters) for n_jobs in (1, N_THREADS))
         transforms = [median_seconds(fit.model.transform, X) for fit in (one, two)]
         yield {
             "corpus": corpus,
