@@ -6,6 +6,7 @@ from itertools import product
 from time import perf_counter
 from typing import Any
 
+import pandas as pd
 from scipy import sparse
 
 from sklearn_ftm._engine import INSTRUCTION_SET
@@ -27,6 +28,9 @@ OUR_SWEEPS = 200
 # A sparse sampler speeds up as its counts concentrate; the others keep one pace.
 SPARSE_SWEEPS = 60
 STEADY_SWEEPS = 8
+# A shared machine's speed drifts, so the libraries take turns for several rounds.
+MOST_ROUNDS = 3
+SECONDS_FOR_ROUNDS = 70
 
 
 def fixed_priors(options: Options) -> Iterator[Row]:
@@ -34,15 +38,24 @@ def fixed_priors(options: Options) -> Iterator[Row]:
     for corpus in options.corpora(list(DEFAULT_TOPICS)):
         X, _ = split(corpus)
         for n_topics in options.topics(DEFAULT_TOPICS.get(corpus, [100])):
-            rates = {
-                "sklearn-ftm": _rate(X, ours.fit_lda(X, n_topics, OUR_SWEEPS)),
-                "tomotopy": _rate(X, tomotopy.fit_lda(X, n_topics, STEADY_SWEEPS)),
-                "topica sparse": _rate(X, topica.fit_lda(X, n_topics, SPARSE_SWEEPS)),
-                "topica warp": _rate(X, topica.fit_lda(X, n_topics, STEADY_SWEEPS, "warp")),
-            }
-            if mallet.is_installed():
-                rates["MALLET"] = _rate(X, mallet.fit_lda(X, n_topics, SPARSE_SWEEPS))
-            yield {"corpus": corpus, "topics": n_topics, **rates}
+            rounds: list[dict[str, float]] = []
+            start = perf_counter()
+            while len(rounds) < MOST_ROUNDS and perf_counter() - start < SECONDS_FOR_ROUNDS:
+                rounds.append(_rates(X, n_topics))
+            rates = pd.DataFrame(rounds).median().to_dict()
+            yield {"corpus": corpus, "topics": n_topics, "rounds": len(rounds), **rates}
+
+
+def _rates(X: sparse.csr_matrix, n_topics: int) -> dict[str, float]:
+    rates = {
+        "sklearn-ftm": _rate(X, ours.fit_lda(X, n_topics, OUR_SWEEPS)),
+        "tomotopy": _rate(X, tomotopy.fit_lda(X, n_topics, STEADY_SWEEPS)),
+        "topica sparse": _rate(X, topica.fit_lda(X, n_topics, SPARSE_SWEEPS)),
+        "topica warp": _rate(X, topica.fit_lda(X, n_topics, STEADY_SWEEPS, "warp")),
+    }
+    if mallet.is_installed():
+        rates["MALLET"] = _rate(X, mallet.fit_lda(X, n_topics, SPARSE_SWEEPS))
+    return rates
 
 
 def avx2(options: Options) -> Iterator[Row]:
