@@ -30,7 +30,7 @@ def perplexity_against_time(rows: pd.DataFrame) -> Figure:
         axes.axhline(target, color="0.5", linestyle="--", linewidth=1, label="target")
         axes.set(title=f"{TITLES[corpus]}, {n_topics} topics", xscale="log", xlabel="seconds")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:g}"))
-        axes.set_ylabel("held-out perplexity")
+        axes.set(ylabel="held-out perplexity", ylim=(0.93 * target, 1.45 * target))
         axes.grid(alpha=0.3)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
     return figure

@@ -62,10 +62,6 @@ PRIMITIVE vfloat prefix_sum(vfloat x) {
     x += SHIFT(x, 1), x += SHIFT(x, 2), x += SHIFT(x, 4);
     return x + SHIFT(x, 8);
 }
-PRIMITIVE vfloat reciprocal(vfloat x) {
-    vfloat guess = _mm512_rcp14_ps(x);
-    return guess + guess * (1 - x * guess);
-}
 PRIMITIVE vfloat pair_sums(vfloat a, vfloat b) {
     vint even = 2 * NUMBERS;
     return _mm512_permutex2var_ps(a, (__m512i)even, b) + _mm512_permutex2var_ps(a, (__m512i)(even + 1), b);
@@ -104,9 +100,6 @@ PRIMITIVE vfloat prefix_sum(vfloat x) {
 
 #if WIDTH > 4
 #define count_less(a, b) __builtin_popcountll(less_bits(a, b))
-#endif
-#if WIDTH < 16
-#define reciprocal(x) (1 / (x))
 #endif
 
 /* Natural logarithm of a positive normal float, as 2 atanh((m - 1) / (m + 1)) + e ln 2. */

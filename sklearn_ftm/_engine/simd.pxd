@@ -19,7 +19,6 @@ cdef extern from "simd.h" nogil:
     vint equal(vfloat, vfloat)
     vfloat where(vint, vfloat, vfloat)
     vfloat vmax(vfloat, vfloat)
-    vfloat reciprocal(vfloat)
     vfloat vlog(vfloat)
     vfloat vexp(vfloat)
     vfloat prefix_sum(vfloat)
