@@ -134,7 +134,7 @@ cdef inline bint weigh_entries(
     cdef vfloat running = load(columns) + entry_weights(entries, lane + FACTOR * span)
     store(lane + SUMS * span + j, running)
     store(columns, running)
-    token.n_before += count_less_int(entries, token.old << COUNT_BITS)
+    token.n_before += count_less_int(entries, <int>token.old << COUNT_BITS)
     token.n_weighed = j + WIDTH
     return j + WIDTH < token.n_entries
 
