@@ -53,14 +53,18 @@ def find_topics(sampler: Sampler, n_sweeps: int, price: float) -> None:
         with _steady_word_prior(sampler, n_found):
             sampler.run(n_sweeps // n_cycles * 2 // 3)
             # A round of merges can at most halve the topics. The last cycle merges all it can.
-            enough = 1 if cycle == n_cycles - 1 else 0.9
-            shrinking = True
-            while shrinking:
-                before = chain.n_topics
-                merge(sampler, price)
-                shrinking = chain.n_topics < enough * before
-                sampler.run(min(2, end - len(sampler.log_likelihoods)))
+            merge_in_rounds(sampler, price, 1 if cycle == n_cycles - 1 else 0.9, end)
         sampler.run(end - len(sampler.log_likelihoods))
+
+
+def merge_in_rounds(sampler: Sampler, price: float, enough: float, end: int) -> None:
+    """Merge until a round leaves the share `enough` of the topics, sweeping up to number `end`."""
+    chain, shrinking = sampler.chain, True
+    while shrinking and chain.n_topics > chain.n_past_topics:
+        before = chain.n_topics
+        merge(sampler, price)
+        shrinking = chain.n_topics < enough * before
+        sampler.run(min(2, end - len(sampler.log_likelihoods)))
 
 
 @contextmanager

@@ -71,15 +71,10 @@ def learn_batch(model: "BaseTopicModel", X: sparse.csr_array) -> None:
 
 def settle_trials(sampler: Sampler, n_sweeps: int, price: float) -> None:
     """Let the topics tried on a batch take shape, and merge away those not worth `price`."""
-    chain, end = sampler.chain, len(sampler.log_likelihoods) + n_sweeps
+    end = len(sampler.log_likelihoods) + n_sweeps
     sampler.run(n_sweeps * 2 // 3)
     # A round of merges costs many sweeps, so one that removes few topics is the last.
-    shrinking = True
-    while shrinking and chain.n_topics > chain.n_past_topics:
-        before = chain.n_topics
-        _search.merge(sampler, price)
-        shrinking = chain.n_topics < 0.97 * before
-        sampler.run(min(2, end - len(sampler.log_likelihoods)))
+    _search.merge_in_rounds(sampler, price, 0.97, end)
     sampler.run(end - len(sampler.log_likelihoods))
 
 
