@@ -76,7 +76,7 @@ def test_max_components_holds_the_width():
 
 
 def test_a_stream_holds_few_documents_and_a_pickle_none(monkeypatch):
-    monkeypatch.setattr("sklearn_ftm._fitting.schedule.RECENT_TOKENS", 4000)
+    monkeypatch.setattr("sklearn_ftm._fitting.stream_schedule.RECENT_TOKENS", 4000)
     model, held = GibbsLDA(4, n_init=1, random_state=0), []
     for first in range(0, 400, 20):
         model.partial_fit(X[first : first + 20])

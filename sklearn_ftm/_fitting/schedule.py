@@ -1,9 +1,9 @@
 """What a fit does with its sweeps. `print(make_schedule(...))` shows it.
 
-The constants of the search and of streams are here. `python -m benchmarks.ablation` tests most.
+The constants of the search are here. `python -m benchmarks.ablation` tests most.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
@@ -39,9 +39,6 @@ PILOT_DOCUMENTS = 64  # at least, however long they are
 PILOT_HELD_OUT = 0.2
 LEAST_BURSTINESS = 0.01  # log-likelihood per token, that modelling repeats must add
 LEAST_EXPONENT = 0.5  # any lower, and counts would say too little of the topics
-
-RECENT_TOKENS = 2**19  # that a stream holds, to learn from them anew
-STREAM_SHARES = 0.06, 0.4  # of the sweeps, to add a batch and to search the recent ones
 
 
 @dataclass(frozen=True)
@@ -141,7 +138,7 @@ def make_schedule(
             min(START_ALPHA * n_tokens / n_documents, MOST_START_ALPHA),
             n_searching // 2,
             float(np.interp(n_tokens, SMALL_TOKENS, (SMALL_OPTIMISM, OPTIMISM))),
-            _price(request, n_tokens, n_documents),
+            price_of_topic(request, n_tokens, n_documents),
             request.fewest,
             request.most,
         ),
@@ -150,32 +147,7 @@ def make_schedule(
     )
 
 
-def make_stream_schedule(
-    request: Request,
-    batch: tuple[int, int],
-    past: tuple[int, int],
-    n_frozen: int,
-    is_searched: bool,
-) -> Schedule:
-    """For (tokens, documents) that join frozen topics. A search may bring new ones."""
-    can_grow = is_searched and n_frozen < request.most
-    request = replace(
-        request,
-        n_sweeps=max(1, int(request.n_sweeps * STREAM_SHARES[is_searched])),
-        n_chains=1,
-        n_start=int(request.fewest * OVERSHOOT) + FEWEST_CLUSTERS,
-        most=request.most if can_grow else n_frozen,
-        has_fixed_order=not can_grow,
-    )
-    schedule = make_schedule(request, *batch, is_searched)
-    # The price stops growing with the past, so that the recent documents can still pay it.
-    n_tokens = min(batch[0] + past[0], max(batch[0], RECENT_TOKENS))
-    price = _price(request, n_tokens, batch[1] + past[1])
-    search = replace(schedule.search, price=price, optimism=OPTIMISM, n_frozen=n_frozen)
-    return replace(schedule, search=search)
-
-
-def _price(request: Request, n_tokens: float, n_documents: int) -> float:
+def price_of_topic(request: Request, n_tokens: float, n_documents: int) -> float:
     if request.min_gain == "auto":
         return max(LEAST_PRICE, n_tokens * GAIN * max(1, FEW_DOCUMENTS / n_documents) ** 0.5)
     return n_tokens * float(request.min_gain or 0)

@@ -20,10 +20,10 @@ from .._utils.memory import check_memory
 from .._utils.progress import progress
 from .._utils.threads import Threads
 from .._utils.validation import document_lengths
-from . import schedule as tuning
+from . import stream_schedule as tuning
 from .fit import Run
 from .footprint import Size, check_schedule
-from .schedule import Request, make_stream_schedule
+from .schedule import Request
 from .stream_chain import StreamChain, row_pieces
 from .whole import fit_matrix
 
@@ -99,7 +99,7 @@ def _add(
     table_counts = past.table_counts + in_batch
     n_tokens, n_past = size.n_tokens, int(past.table_counts.sum())
     sizes = (n_tokens, size.n_documents), (n_past, past.n_documents)
-    schedule = make_stream_schedule(request, *sizes, len(past), is_searched)
+    schedule = tuning.make_stream_schedule(request, *sizes, len(past), is_searched)
     size = replace(size, word_counts=table_counts[in_batch > 0])
     check_schedule(size, priors, schedule, learner.threads)
     corpus = Corpus.from_counts(tables, rng, table_counts * (in_batch > 0))
