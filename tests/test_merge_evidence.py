@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.special import betaln, gammaln
 
+from sklearn_ftm._sampling import local_chain
 from sklearn_ftm._sampling.corpus import Corpus
 from sklearn_ftm._sampling.document_prior import DocumentPrior
 from sklearn_ftm._sampling.local_chain import LocalChain
@@ -125,9 +126,8 @@ def test_evidence_is_that_of_the_twin(n_topics, wide, instruction_set):
     assert_evidence(evidence, state, list(combinations(sorted(some), 2)), 0.5 if wide else ATOL)
 
 
-@pytest.mark.parametrize("n_tokens", [63, 64, 65, 66, 3000])
+@pytest.mark.parametrize("n_tokens", [60, 3000])
 def test_documents_with_many_tokens_in_a_topic(n_tokens, instruction_set):
-    """Past 64 tokens, the package replaces a sum by an integral that is linear in alpha."""
     counts = np.array([[n_tokens, 0, 0], [n_tokens, 3, 0], [1, n_tokens, n_tokens]])
     documents, topics = np.repeat(np.indices(counts.shape).reshape(2, -1), counts.ravel(), axis=1)
     words = np.random.default_rng(0).integers(5, size=len(topics))
@@ -143,6 +143,39 @@ def test_every_word_of_a_large_vocabulary_counts(instruction_set):
     documents = (np.arange(len(words)) > 100).astype(int)
     state = (documents, words, topics), np.array([0.2, 0.4, 0.3]), rng.uniform(0.1, 0.3, 4200)
     assert_evidence(package_evidence(*state)[0], state, [(0, 1), (0, 2), (1, 2)], atol=0.3)
+
+
+def test_topics_of_very_different_sizes(instruction_set):
+    """The words' part is interpolated between the least share of a pair and the greatest."""
+    rng = np.random.default_rng(0)
+    topics = np.repeat(np.arange(5), [2, 10, 100, 2000, 30_000])
+    words = rng.integers(20, size=len(topics)) // (1 + topics % 2)
+    words[:2] = 0
+    state = (topics, words, topics), np.full(5, 0.2), rng.uniform(0.01, 1, 20)
+    counts = np.zeros((20, 16), np.uint16)
+    np.add.at(counts, (words, topics), 1)
+    word_prior = WordPrior(state[2].astype(np.float32))
+    evidence = word_evidence(counts, np.bincount(topics), word_prior, Threads())
+    for a, b in combinations(range(5), 2):
+        assert_allclose(evidence[a, b], from_words(*state, a, b), rtol=1e-3, atol=0.1)
+
+
+def test_a_sample_of_the_tokens_gives_about_the_same_evidence(monkeypatch):
+    """The documents are as long as the stretches of which one token is taken."""
+    rng = np.random.default_rng(0)
+    n_documents, length = 20_000, 8
+    documents = np.repeat(np.arange(n_documents), length)
+    words = rng.binomial(9, (documents % 3 + 1) / 4)
+    X = sparse.csr_array((np.ones_like(words), (documents, words)))
+    chain = LocalChain.start(Corpus.from_counts(X, rng), Threads())
+    chain.cluster(3, rng)
+    priors = DocumentPrior(np.full(3, 0.3)), WordPrior(np.full(10, 0.1, np.float32))
+    whole = chain.document_evidence(*priors)
+    monkeypatch.setattr(local_chain, "_TOKENS_FOR_EVIDENCE", n_documents)
+    monkeypatch.setattr(local_chain, "_SAMPLED_PER_TASK", 1000)
+    pairs = slice(None), *np.triu_indices(3, 1)
+    errors = np.abs(chain.document_evidence(*priors) - whole)[pairs] / chain.n_tokens
+    assert 0 < errors.max() < 0.015
 
 
 def test_words_that_occur_once_are_no_evidence(instruction_set):

@@ -67,14 +67,15 @@ def add_conditionals(
 def add_sparse_conditionals(
     state: State, first: int, last: int, out: np.ndarray, owner: int, n_owners: int
 ) -> None: ...
-def measure_separation(state: State, first: int, last: int) -> np.ndarray: ...
+def measure_separation(state: State, first: int, last: int, one_in: int) -> np.ndarray: ...
 def add_word_evidence(
     table: np.ndarray,
     concentrations: np.ndarray,
     shares: np.ndarray,
     first: int,
     last: int,
-    out: np.ndarray,
+    alone: np.ndarray,
+    together: np.ndarray,
 ) -> None: ...
 def improve_clusters(
     offsets: np.ndarray,

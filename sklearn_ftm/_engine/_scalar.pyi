@@ -23,9 +23,6 @@ def word_tables(
     table: np.ndarray, eta: np.ndarray, first: int, last: int, seed: int
 ) -> np.ndarray: ...
 def count_presence(offsets: np.ndarray, topics: np.ndarray, n_topics: int) -> np.ndarray: ...
-def document_merge_gains(
-    offsets: np.ndarray, topics: np.ndarray, alpha: np.ndarray
-) -> np.ndarray: ...
 def unused_columns(
     presence: np.ndarray,
     weight: np.ndarray,

@@ -158,58 +158,6 @@ def word_tables(table, const float[::1] eta, Py_ssize_t first, Py_ssize_t last, 
     return np.asarray(tables)
 
 
-cdef inline double log_gamma(double x) noexcept nogil:
-    # The C library's lgamma writes a global, and is slower.
-    cdef double shifted = x + 3
-    return (
-        (shifted - 0.5) * log(shifted) - shifted + 0.9189385332046728 + 1 / (12 * shifted)
-        - log(x * (x + 1) * (x + 2))
-    )
-
-
-def document_merge_gains(
-    const int64_t[::1] offsets, const topic_t[::1] topics, const double[::1] alpha
-):
-    """gains[a, b] + gains[b, a] is the log-probability that the documents gain by a merge."""
-    cdef Py_ssize_t n_topics = alpha.shape[0], d, i, j, a, b, n
-    cdef double[:, ::1] gains = np.zeros((n_topics, n_topics))
-    cdef int32_t[::1] counts = np.zeros(n_topics, np.int32), used = np.empty(n_topics + 1, np.int32)
-    # exceeding[a, i] documents have more than i tokens in a. Longer runs are treated one by one.
-    cdef double[:, ::1] exceeding = np.zeros((n_topics, 64))
-    cdef double both
-    with nogil:
-        for d in range(offsets.shape[0] - 1):
-            n = 0
-            for i in range(offsets[d], offsets[d + 1]):
-                a = used[n] = topics[i]
-                n += counts[a] == 0
-                if counts[a] < 64:
-                    exceeding[a, counts[a]] += 1
-                counts[a] += 1
-            # Most documents hold one topic of a pair; here, correct for those that hold both.
-            for j in range(n):
-                a = used[j]
-                for i in range(j):
-                    b = used[i]
-                    both = alpha[a] + alpha[b]
-                    gains[a, b] += (
-                        log_gamma(both + counts[a] + counts[b]) + log_gamma(both)
-                        - log_gamma(both + counts[a]) - log_gamma(both + counts[b])
-                    )
-                if counts[a] > 64:
-                    both = log((alpha[a] + counts[a] - 0.5) / (alpha[a] + 63.5))
-                    for b in range(n_topics):
-                        gains[a, b] += alpha[b] * both
-            for j in range(n):
-                counts[used[j]] = 0
-        for a in range(n_topics):
-            for i in range(64):
-                if exceeding[a, i]:
-                    for b in range(n_topics):
-                        gains[a, b] += exceeding[a, i] * log1p(alpha[b] / (alpha[a] + i))
-    return np.asarray(gains)
-
-
 def unused_columns(
     const double[::1] presence, const double[::1] weight, const int64_t[::1] first,
     const float[::1] rates, int64_t n_documents, uint64_t seed, float[::1] mass,

@@ -2,60 +2,82 @@
 #
 # With a token left out, its word has a probability under the document's mixture of the two topics,
 # and another under the corpus's. The log of their ratio is what the pair gains apart.
+#
+# A document's topics have the probability of drawing each given those before it. So what they gain
+# by a merge is a sum over tokens too, of -ln P(a | a or b, and the earlier tokens).
 
 cdef struct Pairs:
     # One value per topic.
     float* sizes
     float* scales  # from a word's count to its probability
-    float* shares  # the document's count plus the shape
+    int32_t* counts  # in the document
+    int32_t* earlier  # in the document, before the token
 
 
 cdef inline void add_separation(
-    const Chain* chain, Pairs pairs, const int32_t* counts, const Run* run, float* entropy,
-    float* gain,
+    const Chain* chain, Pairs pairs, Py_ssize_t position, Py_ssize_t next_position, float* low,
+    float* high,
 ) noexcept nogil:
-    cdef Py_ssize_t k, a = run.topic
-    cdef Integers row = row_of(chain.counts, run.word * chain.stride)
-    cdef float eta = chain.eta[run.word]
-    cdef vfloat own_size = splat(chain.totals[a] - 1), length = splat(run.length)
+    cdef Py_ssize_t k, a = chain.topics[position], word = get(chain.words, position)
+    cdef Integers row = row_of(chain.counts, word * chain.stride)
+    cdef Integers next_row = row_of(chain.counts, get(chain.words, next_position) * chain.stride)
+    cdef const float* base = chain.prior.base
+    cdef vfloat own_size = splat(chain.totals[a] - 1), eta = splat(chain.eta[word])
     # Weights are relative to the token's own topic, so that tiny priors cannot underflow.
-    cdef vfloat per_share = splat(1 / (counts[a] - 1 + chain.prior.base[a]))
+    cdef vfloat per_share = splat(1 / (pairs.counts[a] - 1 + base[a]))
+    cdef vfloat per_earlier = splat(1 / (pairs.earlier[a] + base[a]))
     cdef float own_total = chain.totals[a] - 1 + chain.smoothing[a]
-    cdef vfloat per_word = splat(own_total / (get(row, a) - 1 + eta))
-    cdef vfloat size, share, other, apart, ratio
+    cdef vfloat per_word = splat(own_total / (get(row, a) - 1 + chain.eta[word]))
+    cdef vfloat size, share, earlier, other, apart, ratio
     for k from 0 <= k < chain.prior.span by WIDTH:
-        prefetch(row_of(chain.counts, run[AHEAD].word * chain.stride + k).data)
-        size, share = load(pairs.sizes + k), load(pairs.shares + k) * per_share
-        other = (load_counts(row, k) + splat(eta)) * load(pairs.scales + k) * per_word
+        prefetch(row_of(next_row, k).data)
+        size = load(pairs.sizes + k)
+        share = (to_float(load_int(pairs.counts + k)) + load(base + k)) * per_share
+        earlier = (to_float(load_int(pairs.earlier + k)) + load(base + k)) * per_earlier
+        other = (load_counts(row, k) + eta) * load(pairs.scales + k) * per_word
         apart = splat(1) + share * other
-        store(entropy + k, load(entropy + k) + length * vlog(apart))
+        store(low + k, load(low + k) + vlog(apart / (splat(1) + earlier)))
         ratio = apart * (own_size + size) / ((splat(1) + share) * (own_size + size * other))
-        store(gain + k, load(gain + k) + length * vlog(ratio))
+        store(high + k, load(high + k) + vlog(ratio))
 
 
-def measure_separation(State state, Py_ssize_t first, Py_ssize_t last):
+cdef inline Py_ssize_t sampled_token(Py_ssize_t stretch, uint64_t length) noexcept nogil:
+    """Its place in the stretch varies, or it might be the same in every document."""
+    return stretch * length + substream(0, stretch) % length
+
+
+def measure_separation(State state, Py_ssize_t first, Py_ssize_t last, Py_ssize_t one_in):
     """For a range of documents, two tables whose [a, b] are sums over the tokens of topic a.
 
-    They sum -ln P(a | a or b), and the gain of keeping a and b apart.
+    They are the documents' part of the low estimate, and the high estimate. Of each stretch of
+    `one_in` tokens, only one is in the sums.
     """
     cdef Chain chain = state.chain
-    cdef Py_ssize_t d, j, k, start, end, span = chain.prior.span
+    cdef Py_ssize_t d, i, k, span = chain.prior.span, end = chain.offsets[last]
     cdef float[:, :, ::1] out = np.zeros((2, chain.prior.n_topics, span), np.float32)
-    cdef Scratch rows = Scratch(4, span), memory = Scratch(3, MAX_RUNS + AHEAD)
-    cdef Pairs pairs = Pairs(rows.row(0), rows.row(1), rows.row(2))
-    cdef int32_t* counts = <int32_t*>rows.row(3)
-    cdef Run* runs = <Run*>memory.start
+    cdef Scratch rows = Scratch(4, span)
+    cdef Pairs pairs = Pairs(rows.row(0), rows.row(1), <int32_t*>rows.row(2), <int32_t*>rows.row(3))
+    cdef Py_ssize_t stretch = chain.offsets[first] // one_in
+    stretch += sampled_token(stretch, one_in) < chain.offsets[first]
+    cdef Py_ssize_t token, following = sampled_token(stretch, one_in)
     with nogil:
         for k in range(span):
             pairs.sizes[k] = max(chain.totals[k], 1)
             pairs.scales[k] = 1 / (chain.totals[k] + chain.smoothing[k])
         for d in range(first, last):
-            count_document(&chain, counts, span, d)
-            for k from 0 <= k < span by WIDTH:
-                store(pairs.shares + k, to_float(load_int(counts + k)) + load(chain.prior.base + k))
-            for start from chain.offsets[d] <= start < chain.offsets[d + 1] by MAX_RUNS:
-                end = min(start + MAX_RUNS, chain.offsets[d + 1])
-                for j in range(collect_runs(&chain, Share(0, 1, False), start, end, runs)):
-                    k = runs[j].topic
-                    add_separation(&chain, pairs, counts, runs + j, &out[0, k, 0], &out[1, k, 0])
+            if following >= chain.offsets[d + 1]:
+                continue
+            count_document(&chain, pairs.counts, span, d)
+            memset(pairs.earlier, 0, span * sizeof(int32_t))
+            i = chain.offsets[d]
+            while following < chain.offsets[d + 1]:
+                stretch += 1
+                token, following = following, sampled_token(stretch, one_in)
+                while i < token:
+                    pairs.earlier[chain.topics[i]] += 1
+                    i += 1
+                k = chain.topics[token]
+                add_separation(
+                    &chain, pairs, token, min(following, end), &out[0, k, 0], &out[1, k, 0]
+                )
     return np.asarray(out)[:, :, :chain.prior.n_topics]

@@ -18,6 +18,10 @@ from .word_evidence import word_evidence
 from .word_prior import WordPrior
 
 _TOKENS_PER_TASK = 2**17
+# The evidence for merges is read from a sample of at least this many tokens. Its standard
+# error is then about 4% of a topic's default price, however large the corpus is.
+_TOKENS_FOR_EVIDENCE = 2**17
+_SAMPLED_PER_TASK = 2**15
 _CELLS_PER_COPY = 2**18
 # Single precision would lose small terms beside the counts of words that are commoner than this,
 # so their sums move to double precision after so many tokens.
@@ -210,14 +214,13 @@ class LocalChain:
     def document_evidence(self, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
         """The part of `evidence_apart` that is a sum over documents."""
         state = self._state(prior, word_prior)
+        one_in = max(1, self.n_tokens // _TOKENS_FOR_EVIDENCE)
 
         def task(documents: tuple[int, int]) -> np.ndarray:
-            offsets = self.corpus.offsets[documents[0] : documents[1] + 1]
-            evidence = kernels.measure_separation(state, *documents).astype(np.float64)
-            evidence[0] -= _scalar.document_merge_gains(offsets, self.topics, prior.base)
-            return evidence
+            return kernels.measure_separation(state, *documents, one_in).astype(np.float64)
 
-        evidence = self.threads.sum(task, self._ranges(self.n_tokens // _TOKENS_PER_TASK))
+        n_cuts = self.n_tokens // (one_in * _SAMPLED_PER_TASK)
+        evidence = one_in * self.threads.sum(task, self._ranges(n_cuts))
         return evidence + evidence.transpose(0, 2, 1)
 
     def _tokens(self, prior: DocumentPrior) -> "kernels.Tokens":
