@@ -41,6 +41,13 @@ def instruction_set(request, monkeypatch):
     return request.param
 
 
+@pytest.fixture
+def eight_cores(monkeypatch):
+    """Let `n_jobs` have up to eight threads on any machine."""
+    monkeypatch.setattr("sklearn_ftm._utils.threads.cpu_count", lambda: 8)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+
+
 @pytest.fixture(scope="session")
 def data_folder():
     """The folder of real corpora."""

@@ -97,7 +97,7 @@ def test_two_word_document(make_model):
     assert proportions.argmax() == (model.components_ @ document[0]).argmax()
 
 
-def test_result_does_not_depend_on_threads(make_model, started_threads):
+def test_result_does_not_depend_on_threads(make_model, started_threads, eight_cores):
     """tomotopy #63"""
     X, _ = make_lda_corpus(2000, 3000, 10, 150, random_state=0)
     alone = make_model(20, max_iter=12, n_jobs=1).fit(X)
@@ -111,7 +111,7 @@ def test_result_does_not_depend_on_threads(make_model, started_threads):
 
 
 @pytest.mark.parametrize("n_topics", [100, 600])
-def test_many_topics_do_not_depend_on_threads(n_topics):
+def test_many_topics_do_not_depend_on_threads(n_topics, eight_cores):
     X, _ = make_lda_corpus(1000, 1000, 10, 60, random_state=0)
     models = [GibbsLDA(n_topics, max_iter=6, n_jobs=n, random_state=0).fit(X) for n in (1, 3)]
     assert_same_fit(*models)

@@ -1,5 +1,9 @@
 # The vectorised kernels. setup.py compiles this once per instruction set.
 
+from cpython.pythread cimport (
+    WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock,
+    PyThread_release_lock, PyThread_type_lock,
+)
 from libc.math cimport INFINITY, exp, log, log1p, sqrt, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memmove, memset
@@ -18,6 +22,7 @@ include "sparse_rows.pxi"
 include "state.pxi"
 include "token.pxi"
 include "bundle.pxi"
+include "phases.pxi"
 include "sweep.pxi"
 include "documents.pxi"
 include "conditionals.pxi"

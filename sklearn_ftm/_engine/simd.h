@@ -1,14 +1,6 @@
 /* Vector primitives for gcc and clang. The compiler's target flags choose the width. */
 #include <stdint.h>
 
-#ifdef _WIN32
-/* Declared by hand, since windows.h defines hundreds of short names as macros. */
-__declspec(dllimport) int __stdcall SwitchToThread(void);
-#define sched_yield SwitchToThread
-#else
-#include <sched.h>
-#endif
-
 #if defined(__AVX512F__)
 #define WIDTH 16
 #elif defined(__AVX2__)

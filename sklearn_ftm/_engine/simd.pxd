@@ -38,4 +38,3 @@ cdef extern from "simd.h" nogil:
     int64_t atomic_add(int64_t*, int64_t)
     int64_t atomic_read(const int64_t*)
     void cpu_pause()
-    int sched_yield()

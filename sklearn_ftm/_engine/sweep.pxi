@@ -59,7 +59,7 @@ cdef inline void apply_moves(const Chain* chain, const Move* move, const Move* e
 
 
 cdef class Sweeper:
-    """A queue of rounds, which any number of threads may work on through `run`.
+    """A queue of rounds, which up to one thread per part may work on through `run`.
 
     `parts[r]` cuts round r's documents into one range per thread. Rounds are numbered on
     through the sweeps, from `first` up to `last`. `log_likelihoods` gains, for each sweep, the
@@ -71,7 +71,7 @@ cdef class Sweeper:
     cdef Py_ssize_t n_parts, first, last, capacity, n_lanes
     cdef uint64_t seed
     cdef int64_t[::1] log_likelihoods
-    cdef int64_t n_claimed, n_done
+    cdef Phases phases
     cdef uint64_t[::1] moves
     cdef Scratch ends, total_changes
 
@@ -79,6 +79,7 @@ cdef class Sweeper:
         cdef Py_ssize_t r
         self.state, self.parts, self.first, self.last, self.seed = state, parts, first, last, seed
         self.n_parts = self.parts.shape[1] - 1
+        self.phases = Phases(self.n_parts)
         for r in range(len(parts)):
             self.capacity = max(
                 self.capacity, self.token_at(r, self.n_parts) - self.token_at(r, 0)
@@ -94,24 +95,15 @@ cdef class Sweeper:
     def run(self):
         cdef Py_ssize_t lane_size = size_of_lane(self.state.chain.prior.span)
         cdef Scratch scratch = Scratch(1, MAX_LANES * WIDTH + self.n_lanes * lane_size)
-        cdef int64_t task, phase, spins
+        cdef int64_t task, phase
         with nogil:
-            while True:
-                task = atomic_add(&self.n_claimed, 1)
+            while (task := self.phases.claim(2 * (self.last - self.first))) >= 0:
                 phase = task // self.n_parts
-                if phase >= 2 * (self.last - self.first):
-                    break
-                spins = 0
-                while atomic_read(&self.n_done) < phase * self.n_parts:
-                    spins += 1
-                    cpu_pause()
-                    if spins > 1000:
-                        sched_yield()
                 if phase % 2 == 0:
                     self.sample(scratch.start, self.first + phase // 2, task % self.n_parts)
                 else:
                     self.commit(self.first + phase // 2, task % self.n_parts)
-                atomic_add(&self.n_done, 1)
+                self.phases.finish()
 
     cdef inline Py_ssize_t token_at(self, Py_ssize_t r, Py_ssize_t part) noexcept nogil:
         return self.state.chain.offsets[self.parts[r, part]]

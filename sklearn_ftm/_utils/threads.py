@@ -1,15 +1,18 @@
 """Threads that live for one call, so that a later fork is safe."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import reduce
 from itertools import chain
 from multiprocessing import parent_process
 from typing import TypeVar
 
 import numpy as np
-from joblib import effective_n_jobs
+from joblib import cpu_count
+from joblib.parallel import get_active_backend
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,13 +28,23 @@ def work(n_tokens: int, n_topics: int) -> int:
 
 
 def count_threads(n_jobs: int | None) -> int:
-    """The threads that `n_jobs` asks for. "All cores" in a joblib worker means its share."""
+    """The threads that `n_jobs` asks for. None is one, unless `parallel_config` says otherwise."""
     if n_jobs is None:
-        return 1
+        n_jobs = get_active_backend()[1] or 1
+    if n_jobs < 0:  # not joblib's count, which is of a backend's workers, or of a whole cluster's
+        return max(1, min(cpu_count() + 1 + n_jobs, _share_of_cores()))
+    # Threads beyond the cores would only cut the work into smaller and slower parts.
+    return 1 if n_jobs == 1 else min(n_jobs, cpu_count())
+
+
+def _share_of_cores() -> int:
+    """What "all cores" may take, where other workers of joblib or Dask run beside this one."""
+    if distributed := sys.modules.get("distributed"):
+        with suppress(ValueError):
+            distributed.get_worker()
+            return 1  # a worker runs as many tasks at once as it has cores
     share = os.environ.get("OMP_NUM_THREADS", "")
-    if n_jobs < 0 and parent_process() is not None and share.isdigit():
-        return max(1, min(effective_n_jobs(n_jobs), int(share)))
-    return effective_n_jobs(n_jobs)
+    return int(share) if parent_process() is not None and share.isdigit() else cpu_count()
 
 
 class Threads:
