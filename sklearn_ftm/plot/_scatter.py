@@ -19,9 +19,11 @@ def draw_points(ax: Axes, x: np.ndarray, y: np.ndarray, is_marked: np.ndarray) -
     ax.set(xscale="log", yscale="log")
     left = x.min() / 1.6 / (x.max() / x.min()) ** 0.15  # room to name the rarest topics
     ax.set_xlim(left, min(x.max() * 1.6, 1.15))
-    ax.set_ylim(y.min() / 1.6, min(y.max() * 1.6, 1.15))
+    ax.set_ylim(y.min() / 1.25, min(y.max() * 1.25, 1.15))
     for axis, shares in (ax.xaxis, x), (ax.yaxis, y):
-        axis.set_major_locator(LogLocator(subs=[1, 2, 5] if np.ptp(np.log10(shares)) < 3 else [1]))
+        decades = np.ptp(np.log10(shares))
+        steps = [1, 2, 3, 4, 5, 7] if decades < 1 else [1, 2, 5] if decades < 3 else [1]
+        axis.set_major_locator(LogLocator(subs=steps))
         axis.set_major_formatter(percent_tick)
         axis.set_minor_formatter(NullFormatter())
 
@@ -34,20 +36,21 @@ def name_points(
     points = ax.transData.transform(np.c_[x, y])
     taken: list[Bbox] = []
     for topic in order[y[order] > SMALLEST_SHARE][: 3 * _N_LABELS]:
-        sides = (-1, 1) if focus[topic] > 0 else (1, -1)  # away from the crowd first
-        for name, side in product((topic_label(topic, words), str(topic)), sides):
+        away = -1 if focus[topic] > 0 else 1  # from the crowd
+        places = (away, 0), (-away, 0), (0, -away), (0, away)
+        for name, (right, up) in product((topic_label(topic, words), str(topic)), places):
             text = ax.annotate(
                 name,
                 (x[topic], y[topic]),
-                xytext=(5 * side, 0),
+                xytext=(5 * right, 5 * up),
                 textcoords="offset points",
-                ha="left" if side > 0 else "right",
-                va="center",
+                ha=("right", "center", "left")[1 + right],
+                va=("top", "center", "bottom")[1 + up],
                 fontsize="small",
                 in_layout=False,
             )
             box = text.get_window_extent().padded(1)
-            inside = ax.bbox.x0 < box.x0 and box.x1 < ax.bbox.x1
+            inside = ax.bbox.contains(*box.min) and ax.bbox.contains(*box.max)
             if inside and not box.count_contains(points) and not box.count_overlaps(taken):
                 taken.append(box)
                 break
