@@ -6,7 +6,7 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=undefined
 KERNEL_TESTS := $(addprefix tests/test_,clustering.py exact_posteriors.py merge_evidence.py fold_in.py stream.py robustness.py user_cases.py)
 PLATFORM_TESTS := test-windows test-arm test-newest test-oldest
 
-.PHONY: demo test lint doc benchmark sanitize clean $(PLATFORM_TESTS)
+.PHONY: demo test lint doc readme benchmark sanitize clean $(PLATFORM_TESTS)
 .SECONDARY:
 
 demo: $(VENV)/built
@@ -24,6 +24,9 @@ lint: $(VENV)/extra-lint $(VENV)/extra-test
 
 doc: $(VENV)/extra-doc
 	$(BIN)/sphinx-build -W --keep-going -q doc build/html
+
+readme: $(VENV)/extra-plot
+	$(BIN)/python doc/refresh_readme.py
 
 benchmark: $(VENV)/extra-benchmark
 	$(BIN)/python -m benchmarks.speed
@@ -44,7 +47,7 @@ $(PLATFORM_TESTS): test-%:
 	KERNEL_TESTS="$(KERNEL_TESTS)" .ci/platforms/$*.sh
 
 clean:
-	rm -rf build dist $(VENV) sklearn_ftm/_engine/*.so
+	rm -rf build dist doc/auto_examples doc/generated $(VENV) sklearn_ftm/_engine/*.so
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

@@ -9,11 +9,11 @@ author = "the sklearn-ftm developers"
 copyright = author
 release = sklearn_ftm.__version__
 extensions = [
-    "matplotlib.sphinxext.plot_directive",
     "myst_parser",
     "numpydoc",
     "sphinx.ext.autodoc",
     "sphinx.ext.autosummary",
+    "sphinx_gallery.gen_gallery",
 ]
 html_theme = "furo"
 html_title = project
@@ -26,9 +26,13 @@ autodoc_default_options = {
     "members": True,
     "inherited-members": "BaseEstimator,_MetadataRequester,_SetOutputMixin",
 }
-plot_formats = ["png"]
-plot_include_source = True
-plot_html_show_formats = plot_html_show_source_link = False
+sphinx_gallery_conf = {
+    "examples_dirs": "../examples",
+    "gallery_dirs": "auto_examples",
+    "download_all_examples": False,
+    "write_computation_times": False,
+    "within_subsection_order": "ExampleTitleSortKey",
+}
 
 
 def escape_fitted_names(app, what, name, obj, options, lines):
@@ -41,6 +45,11 @@ def trim_examples(app, page, source):
     source[0] = re.sub(r"(```pycon\n.*?)\n+```", r"\1\n```", source[0], flags=re.DOTALL)
 
 
+def link_to_gallery(app, page, source):
+    """In the repository a link leads to an example's script, and here to its page."""
+    source[0] = re.sub(r"\(\.\./examples/(\w+)\.py\)", r"(auto_examples/\1.rst)", source[0])
+
+
 def keep_options_whole(app, page, template, context, doctree):
     """A browser would break an option such as --min-gain at its hyphens."""
     context["metatags"] = context.get("metatags", "") + "<style>.pre { white-space: pre }</style>"
@@ -49,4 +58,5 @@ def keep_options_whole(app, page, template, context, doctree):
 def setup(app):
     app.connect("autodoc-process-docstring", escape_fitted_names, priority=900)
     app.connect("source-read", trim_examples)
+    app.connect("source-read", link_to_gallery)
     app.connect("html-page-context", keep_options_whole)

@@ -1,4 +1,4 @@
-"""Tables and verdicts from the stored results."""
+"""The manual's page, from the stored results."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from .. import publish, results
-from ..publish import Target
 from . import figures
 
 
@@ -15,38 +14,20 @@ def write() -> None:
     summary = fits.groupby(["priors", "model"], sort=False).agg(
         chapters_restored=("restored", "sum"), mean_largest_proportion=("theta", _concentration)
     )
-    fixed = summary.loc["fixed", "mean_largest_proportion"]
-    targets = [
-        Target(
-            "Seeds on which every chapter is restored",
-            "`FlexibleLDA(3)`, defaults",
-            (seeds["restored"] == seeds["chapters"]).sum(),
-            at_least=len(seeds),
-        ),
-        Target(
-            "Mean largest proportion, Flexible LDA minus LDA",
-            "equal fixed alpha",
-            fixed["Flexible LDA"] - fixed["LDA"],
-            at_least=0,
-        ),
-    ]
-    words = fits[["priors", "model", "book"]].assign(top_words=fits["top_words"].map(", ".join))
-    plots = {
-        priors: publish.save_figure(
-            figures.box_plots(rows),
-            f"flexible_{priors}",
-            f"Box plots of topic proportions by true book, with {priors} priors",
-        )
-        for priors, rows in fits.groupby("priors")
-    }
+    fixed = fits[fits["priors"] == "fixed"]
+    flexible = fixed[fixed["model"] == "Flexible LDA"]
+    words = flexible[["book"]].assign(top_words=flexible["top_words"].map(", ".join))
     publish.save_page(
         "flexible_paper",
         Path(__file__).with_name("page.md"),
-        targets=publish.target_table(targets),
         summary=publish.table(summary.reset_index()),
+        figure=publish.save_figure(
+            figures.box_plots(fixed), "flexible_fixed", "Box plots of topic proportions by book"
+        ),
         words=publish.table(words),
+        n_restored=str((seeds["restored"] == seeds["chapters"]).sum()),
+        n_seeds=str(len(seeds)),
         machine=results.machines(["flexible_fits", "flexible_seeds"]),
-        **plots,
     )
 
 

@@ -1,4 +1,4 @@
-"""Count the topics found from three starts, and write doc/topic_count.md."""
+"""Count the topics found from three starts, and write benchmarks/TOPIC_COUNT.md."""
 
 from argparse import ArgumentParser
 

@@ -15,8 +15,9 @@ from .run import SECTIONS, STARTS
 
 def write() -> None:
     rows = {name: results.read(f"count_{name}") for name in SECTIONS}
-    publish.save_page(
-        "topic_count",
+    publish.write_page(
+        Path(__file__).parent.with_name("TOPIC_COUNT.md"),
+        "<!-- Written by python -m benchmarks.topic_count; edit its page.md. -->\n\n",
         Path(__file__).with_name("page.md"),
         targets=publish.target_table(_targets(rows)),
         planted=publish.table(_planted_table(rows["planted"])),

@@ -1,7 +1,7 @@
 """Saving and loading fitted models, without pickle.
 
-The format is specified in doc/saving.md. Files of every earlier format must keep loading: when
-the fitted state changes, raise `FORMAT` and convert the older fields in `_models.restore`.
+The format is specified in doc/file_format.md. Files of every earlier format must keep loading:
+when the fitted state changes, raise `FORMAT` and convert the older fields in `_models.restore`.
 """
 
 import json
