@@ -2,6 +2,8 @@
 
 import re
 
+from sphinx_gallery.sorting import ExplicitOrder
+
 import sklearn_ftm
 
 project = "sklearn-ftm"
@@ -31,7 +33,9 @@ sphinx_gallery_conf = {
     "gallery_dirs": "auto_examples",
     "download_all_examples": False,
     "write_computation_times": False,
-    "within_subsection_order": "ExampleTitleSortKey",
+    "within_subsection_order": ExplicitOrder(
+        ["plot_rare_topics.py", "plot_clustering.py", "plot_effects_over_time.py", "*"]
+    ),
 }
 
 

@@ -12,10 +12,12 @@ from ._common import BLUE, ORANGE, percent_tick, topic_label
 
 SMALLEST_SHARE = 1e-6  # a topic that the documents lack would otherwise stretch the axes
 _N_LABELS = 12
+_RADIUS = 3  # of a marker, in points
 
 
 def draw_points(ax: Axes, x: np.ndarray, y: np.ndarray, is_marked: np.ndarray) -> None:
-    ax.scatter(x, y, s=36, c=np.where(is_marked, ORANGE, BLUE), alpha=0.75, linewidth=0)
+    colours = np.where(is_marked, ORANGE, BLUE)
+    ax.scatter(x, y, s=(2 * _RADIUS) ** 2, c=colours, alpha=0.75, linewidth=0)
     ax.set(xscale="log", yscale="log")
     left = x.min() / 1.6 / (x.max() / x.min()) ** 0.15  # room to name the rarest topics
     ax.set_xlim(left, min(x.max() * 1.6, 1.15))
@@ -33,7 +35,8 @@ def name_points(
 ) -> None:
     """Label the topics whose `focus` is farthest from 0, by their number alone if room is short."""
     order = np.argsort(-np.abs(focus))
-    points = ax.transData.transform(np.c_[x, y])
+    radius = ax.figure.dpi * _RADIUS / 72
+    points = [Bbox([at, at]).padded(radius) for at in ax.transData.transform(np.c_[x, y])]
     taken: list[Bbox] = []
     for topic in order[y[order] > SMALLEST_SHARE][: 3 * _N_LABELS]:
         away = -1 if focus[topic] > 0 else 1  # from the crowd
@@ -51,7 +54,7 @@ def name_points(
             )
             box = text.get_window_extent().padded(1)
             inside = ax.bbox.contains(*box.min) and ax.bbox.contains(*box.max)
-            if inside and not box.count_contains(points) and not box.count_overlaps(taken):
+            if inside and not box.count_overlaps(points + taken):
                 taken.append(box)
                 break
             text.remove()
