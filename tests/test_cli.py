@@ -196,6 +196,13 @@ def test_a_name_does_not_move_to_another_topic(capsys):
     assert "'Mine' is not used" in capsys.readouterr().err
 
 
+def test_automatic_labels_are_dropped_without_a_message(folder, capsys):
+    fit()
+    (folder / "stop.txt").write_text(read_csv("out/topics.csv")[0]["name"])
+    assert fit("in.csv --out out --overwrite --stop-words stop.txt") == 0
+    assert "is not used" not in capsys.readouterr().err
+
+
 def test_the_report_has_the_names_and_several_columns(folder, capsys):
     pytest.importorskip("sklearn_ftm.plot", exc_type=ImportError)
     (folder / "names.txt").write_text("Zelda")

@@ -129,6 +129,12 @@ def test_a_quote_that_may_join_rows_is_pointed_out(tmp_path, name, content, caps
     assert len(read(tmp_path, name, content, literal_quotes=True).texts) == 2
 
 
+def test_real_line_breaks_cast_no_doubt_on_the_quotes(tmp_path, capsys):
+    content = 'text,kind\n"Salt, then\nbread",a\n' + '"The moon\nand a star",b\n' * 2
+    assert len(read(tmp_path, "a.csv", content).texts) == 3
+    assert not capsys.readouterr().err
+
+
 def test_missing_values_are_no_words(tmp_path, capsys):
     content = '"","text"\n"1",NA\n"2","Na ja"\n"3",#N/A\n'
     assert read(tmp_path, "a.csv", content).texts == ["", "Na ja", ""]

@@ -58,6 +58,11 @@ def test_several_columns_with_sizes_and_gaps(report):
     assert re.search(r"By late False .* n = 408 True 3\.\d% .* n = 166 By parity No clear", war)
 
 
+def test_the_column_of_texts_is_not_compared(report):
+    page, *_ = report(data=pd.DataFrame({"text": TEXTS, "year": YEARS}))
+    assert re.findall(r"Topics by (\w+)", page) == ["year"]
+
+
 def test_examples_are_distinct_and_about_the_topic(report):
     _, taxes, war = report()
     assert (taxes.count("this topic"), war.count("this topic")) == (8, 6)

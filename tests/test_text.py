@@ -160,7 +160,7 @@ def test_text_without_spaces_asks_for_a_segmenter(text):
         ({}, ["the"], "No words are left"),
         ({"language": "klingon"}, ["moon"], "language"),
         ({"language": None, "stem": True}, ["moon"], "need a language"),
-        ({"stop_words": "english"}, ["moon"], "stop_words"),
+        ({"stop_words": "english"}, ["moon"], "stop_words must be a list of further words"),
     ],
 )
 def test_mistakes_are_named(options, texts, message):

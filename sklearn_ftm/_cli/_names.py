@@ -47,7 +47,8 @@ def apply_names(pipeline: Pipeline, rows: list[NamedRow]) -> None:
     for row in rows:
         topic = numbers.get(row.topic)
         if topic is None or not set(row.words) <= set(words[topic]):
-            is_label = all(word in pipeline[0].vocabulary_ for word in _split(row.name))
+            # An automatic label's words may have left the vocabulary since.
+            is_label = all(w in row.words or w in pipeline[0].vocabulary_ for w in _split(row.name))
             if not is_label and row.name not in current:
                 unused.append(row)
         elif row.name != current[topic] and names.setdefault(topic, row.name) != row.name:

@@ -97,11 +97,12 @@ class Table:
 
     def _quoted_rows(self, start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
         reader, number = self._parse(start, separator, strict=True), start + 1
-        doubtful = []
+        doubtful, n_joined = [], 0
         try:
             for row in reader:
                 yield number, row
                 lines = self.lines[number - 1 : start + reader.line_num]
+                n_joined += len(lines) > 1
                 if len(lines) > 1 and self._may_be_rows(lines, row, start, separator):
                     doubtful.append(number)
                 number += len(lines)
@@ -110,11 +111,13 @@ class Table:
                 f"{self.place}, line {number}: a quoted cell does not end properly ({error}). If "
                 "quotation marks in this file are just text, use --literal-quotes."
             ) from None
-        tell_count(
-            "If quotation marks in this file are just text, use --literal-quotes. Lines where one "
-            "joins what could be several rows",
-            doubtful,
-        )
+        # Among many real line breaks, a few pieces have a row's number of commas by chance.
+        if 2 * len(doubtful) >= n_joined:
+            tell_count(
+                "If quotation marks in this file are just text, use --literal-quotes. Lines where "
+                "one joins what could be several rows",
+                doubtful,
+            )
 
     def _may_be_rows(self, lines: list[str], row: list[str], start: int, separator: str) -> bool:
         if separator == _NO_SEPARATOR:

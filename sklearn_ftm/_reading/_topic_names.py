@@ -71,11 +71,11 @@ def _by_topic(names: Any, n_topics: int) -> dict:
 def topic_names(model: Any, feature_names: ArrayLike | None = None) -> list[str]:
     """Each topic's name, or else its automatic label."""
     given = fitted(model)._topic_names
-    labels = automatic_labels(model, feature_names)
+    labels = _automatic_labels(model, feature_names)
     return [given.get(topic, label) for topic, label in enumerate(labels)]
 
 
-def automatic_labels(model: Any, feature_names: ArrayLike | None = None) -> list[str]:
+def _automatic_labels(model: Any, feature_names: ArrayLike | None = None) -> list[str]:
     """A few words that set each topic apart, or its number if it has none or they are unknown."""
     topics: list[list[str]] = [[]] * fitted(model).n_components_
     if feature_names is not None or known_words(model) is not None:

@@ -11,7 +11,7 @@ from scipy import sparse
 from .._engine._metrics import add_presence
 from .._models.base import BaseTopicModel
 from .._pipeline import fitted
-from .._reading._documents import counts_and_proportions
+from .._reading._documents import counts_and_proportions, nonempty_rows
 
 MIN_PROPORTION = 0.002
 
@@ -71,7 +71,7 @@ def presence_of(
     estimator: BaseTopicModel, counts: sparse.csr_array, proportions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     presence, tokens = reduce(np.add, _expectations(estimator, counts, proportions))
-    return presence / np.count_nonzero(np.diff(counts.indptr)), tokens / tokens.sum()
+    return presence / len(nonempty_rows(counts)), tokens / tokens.sum()
 
 
 def document_shares(

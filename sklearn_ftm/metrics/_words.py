@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils import check_scalar
 
 from .._pipeline import fitted
-from .._reading._documents import read_counts
+from .._reading._documents import nonempty_rows, read_counts
 from .._reading._words import summed_probabilities, top_columns, word_probabilities
 
 # Added to a pair's probability. Other libraries use this value, so the results compare.
@@ -54,7 +54,7 @@ def coherence_of(columns: np.ndarray, counts: sparse.csr_array, measure: str) ->
     first, second = np.triu_indices(columns.shape[1], 1)
     if not len(first):  # a vocabulary of one word has no pairs
         return np.zeros(len(columns))
-    n_documents = np.count_nonzero(np.diff(counts.indptr))
+    n_documents = len(nonempty_rows(counts))
     used, places = np.unique(columns, return_inverse=True)
     occurs = counts[:, used].tocsc()
     scores = []

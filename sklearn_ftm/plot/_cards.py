@@ -16,7 +16,6 @@ from ..metrics import exclusivity
 from ..metrics._table import N_SCORED_WORDS, table_of
 from ._examples import excerpt
 
-_N_WORDS = N_SCORED_WORDS
 _WEAKEST_EXAMPLE = 0.25  # of the best one's proportion; a rare topic soon runs out of documents
 
 
@@ -31,7 +30,9 @@ class Documents:
     def example(self, row: int, topic: int, words: list[str], names: np.ndarray) -> dict[str, Any]:
         if self.texts is None:
             cells = slice(*self.counts.indptr[row : row + 2])
-            frequent = self.counts.indices[cells][largest(self.counts.data[cells], 3 * _N_WORDS)]
+            frequent = self.counts.indices[cells][
+                largest(self.counts.data[cells], 3 * N_SCORED_WORDS)
+            ]
             text = ", ".join(names[frequent])
         else:
             text = str(self.texts[row])
@@ -50,15 +51,15 @@ def topic_cards(
     """The rows of the topic table, with None for what is unknown, and more."""
     counts, proportions = documents.counts, documents.proportions
     table = table_of(estimator, names, counts, proportions)
-    table["exclusivity"] = exclusivity(estimator, _N_WORDS)
-    words, probabilities = held_words(estimator, names, _N_WORDS)
+    table["exclusivity"] = exclusivity(estimator, N_SCORED_WORDS)
+    words, probabilities = held_words(estimator, names, N_SCORED_WORDS)
     # Both are about ten words, so they would judge a topic with fewer by words that it lacks.
-    table.loc[[len(each) < _N_WORDS for each in words], ["coherence", "exclusivity"]] = np.nan
-    relevant, _ = held_words(estimator, names, 2 * _N_WORDS, "relevance", 0.3)
+    table.loc[[len(each) < N_SCORED_WORDS for each in words], ["coherence", "exclusivity"]] = np.nan
+    relevant, _ = held_words(estimator, names, 2 * N_SCORED_WORDS, "relevance", 0.3)
     best_rows = top_rows(counts, proportions, max(n_examples, 1))
     cards = table.astype(object).where(table.notna(), None).to_dict("records")
     for k, (card, rows) in enumerate(zip(cards, best_rows, strict=True)):
-        distinctive = [word for word in relevant[k] if word not in words[k]][:_N_WORDS]
+        distinctive = [word for word in relevant[k] if word not in words[k]][:N_SCORED_WORDS]
         marked = words[k] + distinctive
         rows = rows[proportions[rows, k] >= _WEAKEST_EXAMPLE * proportions[rows[0], k]]
         card |= {

@@ -80,7 +80,7 @@ def write_report(
         Columns to compare the topics by, one at a time, with a row for each document. Numbers
         and dates with three or more values become trends, even if they are strings. Other
         columns, and categorical ones, become groups. Each mean comes with its number of
-        documents and a 95% interval.
+        documents and a 95% interval. A column that holds the texts is skipped.
     cluster : array-like of shape (n_documents,) or str, default=None
         What the documents belong to, such as the speech that each passage is from, if they are
         not independent. It widens the intervals. A string names a column of `data`, which is
@@ -105,7 +105,11 @@ def write_report(
     clusters = cluster_codes(cluster, data, n_documents)
     if clusters is not None:  # a document without a cluster stands alone
         clusters = np.where(clusters < 0, n_documents + np.arange(n_documents), clusters)[rows]
+    quoted = None if texts is None else one_per_document(texts, "texts", n_documents)
     columns = _columns(groups, data, cluster, n_documents)
+    if quoted is not None:  # data is often the whole table, texts and all
+        quoted = quoted.astype(object)
+        columns = [each for each in columns if not quoted.equals(each[1].astype(object))]
     comparisons = [
         Comparison(name, read_grouping(column[rows], is_groups), proportions[rows], clusters)
         for name, column, is_groups in columns
@@ -113,7 +117,7 @@ def write_report(
     documents = Documents(
         counts,
         proportions,
-        None if texts is None else one_per_document(texts, "texts", n_documents),
+        quoted,
         None if ids is None else one_per_document(ids, "ids", n_documents),
         [(name, column) for name, column, _ in columns],
     )

@@ -180,6 +180,11 @@ class TextVectorizer(CountVectorizer):
         return self._terms().words
 
     def _terms(self) -> Terms:
+        if isinstance(self.stop_words, str) and self.stop_words != WITHHELD:
+            raise ValueError(
+                f"stop_words must be a list of further words to drop, not {self.stop_words!r}. "
+                "The function words of language, English by default, are dropped without it."
+            )
         self._validate_params()
         if self.stem and self.language is None:
             raise ValueError("Stems need a language.")
