@@ -118,9 +118,10 @@ def test_steps_match_one_chain_with_the_same_topics(client, n_blocks, scale):
     whole.topics = np.concatenate([part.topics for part in parts])
     whole.recount(20)
 
-    table = client.gather(chain._table)
-    assert table.counts.dtype == (np.uint16 if scale == 1 else np.int32)
-    assert_array_equal(table.counts, whole.counts)
+    first, second = client.gather(list(chain._tables.values()))
+    assert first.counts.dtype == (np.uint16 if scale == 1 else np.int32)
+    assert_array_equal(first.counts, whole.counts)
+    assert_array_equal(second.counts, whole.counts)
     assert_array_equal(chain.sizes, whole.sizes)
     gains = chain.evidence_apart(prior, word_prior)
     assert_allclose(gains, whole.evidence_apart(prior, word_prior), atol=1e-3 * np.abs(gains).max())

@@ -1,29 +1,32 @@
 """A chain whose documents are on a cluster, so that the ordinary fit loop can drive it."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from dask.distributed import Client
 from scipy import sparse
 
 from .._sampling.chain import DocumentStatistics
-from .._sampling.clustering import Centroids, count_passes
 from .._sampling.corpus import Vocabulary
 from .._sampling.document_prior import DocumentPrior, padded
 from .._sampling.local_chain import widened
 from .._sampling.word_prior import WordPrior
-from . import _tasks
-from ._graph import Graph, Key, Node
+from . import _table, _tasks
+from ._graph import Copies, Graph, Key, Node
 from ._input import Loaded
 
 _SAMPLED_RATES = 1024
+# The sample in which one worker finds the clusters has at least this many of each.
+_CLUSTERED_TOKENS = 2**20
+_DOCUMENTS_PER_CLUSTER = 32
 
 
 class ClusterChain:
     """A `Chain`. Each method maps the same method over the blocks, and sums their results.
 
-    The table of counts is summed on the cluster, and never sent there from the client. So the
-    scheduler holds nothing large, and can still repeat every step after a worker has died.
+    Each worker keeps its own table of counts, and the workers exchange only their changes to it.
+    So the scheduler holds nothing large, and can still repeat every step after a worker has died.
     """
 
     def __init__(self, client: Client, loaded: Loaded, rng: np.random.Generator) -> None:
@@ -40,7 +43,7 @@ class ClusterChain:
         seeds = self._seeds(int(rng.integers(2**63)))
         blocks = graph.map(_tasks.tokenise, loaded.matrices, word_counts, each={"seed": seeds})
         self._blocks: Sequence[Node] = blocks
-        self._table: Node  # the first step makes it, and counts the tokens
+        self._tables: Copies = {}  # the first step makes them, and counts the tokens
         self._totals, self._n_topics = np.array([self.n_tokens]), 1
         # The word prior that the cluster holds, and the client's copy of it.
         self._word_prior: Node = graph.task(_tasks.constant, value=None)
@@ -51,18 +54,18 @@ class ClusterChain:
         return self._totals[: self._n_topics]
 
     def cluster(self, n_topics: int, rng: np.random.Generator) -> None:
-        """The centroids visit the blocks in turn."""
-        graph, blocks = self._graph, list(self._blocks)
-        centroids = graph.task(Centroids.empty, n_words=len(self.vocabulary), n_clusters=n_topics)
-        for number in range(count_passes(self.n_tokens)):
-            for i, seed in enumerate(self._seeds(int(rng.integers(2**63)))):
-                visit = graph.task(
-                    _tasks.cluster, blocks[i], centroids, beside=i, are_new=number == 0, seed=seed
-                )
-                centroids = graph.task(_tasks.result, visit, beside=i)
-                blocks[i] = graph.task(_tasks.drop_result, visit, beside=i)
-        each = {"seed": self._seeds(int(rng.integers(2**63)))}
-        self._blocks = graph.map(_tasks.follow_clusters, blocks, each=each, n_topics=n_topics)
+        """One worker clusters a sample of every block. Then all blocks join those clusters."""
+        graph, seed = self._graph, int(rng.integers(2**63))
+        share = max(
+            _CLUSTERED_TOKENS / self.n_tokens, _DOCUMENTS_PER_CLUSTER * n_topics / self.n_documents
+        )
+        each = {"seed": self._seeds(seed, 1)}
+        samples = graph.map(_tasks.sample_corpus, self._blocks, each=each, share=share)
+        centroids = graph.task(_tasks.find_centroids, *samples, n_topics=n_topics, seed=seed)
+        each = {"seed": self._seeds(seed, 2)}
+        self._blocks = graph.map(
+            _tasks.follow_centroids, self._blocks, centroids, each=each, n_topics=n_topics
+        )
         self._recount(n_topics)
 
     def count_company(self, seeds: np.ndarray) -> np.ndarray:
@@ -74,8 +77,8 @@ class ClusterChain:
         self._n_topics = n_topics
         extra = padded(n_topics) - len(self._totals)
         if extra > 0:
-            summary = self._set_table(self._graph.task(_tasks.widen, self._table, extra=extra))
-            [(self._totals, _)] = self._run([summary])
+            self._tables = self._graph.everywhere(_table.widened, self._tables, extra=extra)
+            self._totals = np.pad(self._totals, (0, extra))
 
     def reassign(self, first_child: np.ndarray, n_children: np.ndarray, seed: int = 0) -> None:
         self._blocks = self._graph.map(
@@ -91,15 +94,11 @@ class ClusterChain:
         self, prior: DocumentPrior, word_prior: WordPrior, n_sweeps: int, seed: int
     ) -> np.ndarray:
         self._graph.deal_blocks()  # workers may have come or gone
-        summaries = []
         for number in range(n_sweeps):
             seeds = self._seeds(seed, number)
             self._blocks = self._map(_tasks.sweep, prior, word_prior, seed=seeds)
-            table = self._graph.task(_tasks.apply_change, self._table, self._change())
-            summaries.append(self._set_table(table))
-        totals, log_likelihoods = zip(*self._run(summaries), strict=True)
-        self._totals = totals[-1]
-        return np.array(log_likelihoods)
+            self._tables = self._graph.everywhere(_table.changed, self._tables, *self._changes())
+        return np.array(self._summarise()[-n_sweeps:])
 
     def resample_documents(
         self, prior: DocumentPrior, seed: int, hidden_mass: np.ndarray | None = None
@@ -109,7 +108,7 @@ class ClusterChain:
             masses = np.split(hidden_mass, np.cumsum(self._n_rates)[:-1])
         each = {"seed": self._seeds(seed), "hidden_mass": masses, "n_rates": self._n_rates}
         self._blocks = self._graph.map(
-            _tasks.resample_documents, self._blocks, self._table, each=each, prior=prior
+            _tasks.resample_documents, self._blocks, self._tables, each=each, prior=prior
         )
         sums, rates = zip(*self._run(self._graph.map(_tasks.result, self._blocks)), strict=True)
         self.rates = np.concatenate(rates)
@@ -119,7 +118,7 @@ class ClusterChain:
         # Drawn on the client, every eta would stay in the scheduler's record of the tasks.
         seed = int(rng.integers(2**63))
         self._word_prior = drawn = self._graph.task(
-            _tasks.draw_word_prior, self._send(word_prior), self._table, seed=seed
+            _tasks.draw_word_prior, self._send(word_prior), self._tables, seed=seed
         )
         self._sent = word_prior = self._run([drawn])[0]
         return word_prior
@@ -133,12 +132,12 @@ class ClusterChain:
         return sums
 
     def evidence_apart(self, prior: DocumentPrior, word_prior: WordPrior) -> np.ndarray:
-        documents = self._sum(_tasks.document_evidence, prior, word_prior)
-        total = self._graph.task(_tasks.evidence_apart, documents, self._table, self._word_prior)
-        return self._run([total])[0]
+        bounds = np.linspace(0, len(self.vocabulary), len(self._blocks) + 1, dtype=int)
+        words = [slice(*ends) for ends in pairwise(bounds.tolist())]
+        return self._run([self._sum(_tasks.evidence_apart, prior, word_prior, words=words)])[0]
 
     def word_counts(self) -> sparse.csr_array:
-        counts = self._graph.task(_tasks.word_counts, self._table, n_topics=self._n_topics)
+        counts = self._graph.task(_tasks.word_counts, self._tables, n_topics=self._n_topics)
         return self._run([counts])[0]
 
     def count_presence(self) -> np.ndarray:
@@ -147,7 +146,8 @@ class ClusterChain:
 
     def _recount(self, n_topics: int) -> None:
         """Make a new table from the whole counts that the blocks have just reported."""
-        [(self._totals, _)] = self._run([self._set_table(self._change())])
+        self._tables = self._graph.everywhere(_table.from_changes, *self._changes())
+        self._summarise()
         self._n_topics = n_topics
 
     def _seeds(self, *seed: int) -> list[int]:
@@ -157,20 +157,24 @@ class ClusterChain:
     def _map(
         self, task: Callable, prior: DocumentPrior, word_prior: WordPrior, **each: Sequence
     ) -> list[Key]:
-        shared = self._table, self._send(word_prior)
-        return self._graph.map(task, self._blocks, *shared, each=each, prior=prior)
+        sent = self._send(word_prior)
+        return self._graph.map(task, self._blocks, self._tables, sent, each=each, prior=prior)
 
-    def _sum(self, task: Callable, prior: DocumentPrior, word_prior: WordPrior) -> Key:
-        return self._graph.sum(self._map(task, prior, word_prior))
+    def _sum(
+        self, task: Callable, prior: DocumentPrior, word_prior: WordPrior, **each: Sequence
+    ) -> Key:
+        return self._graph.sum(self._map(task, prior, word_prior, **each))
 
-    def _change(self) -> Key:
-        # These sums are exact, so the result does not depend on how the blocks were dealt.
-        return self._graph.sum(self._graph.by_worker(_tasks.sum_changes, self._blocks))
+    def _changes(self) -> list[Key]:
+        """What the blocks have just reported, in few enough parts for every worker to fetch all."""
+        changes = self._graph.by_worker(_tasks.combine_changes, self._blocks)
+        return self._graph.reduce(_table.combined, changes)
 
-    def _set_table(self, table: Key) -> Key:
-        """Move on to a new table, and return the task that summarises it."""
-        self._table = table
-        return self._graph.task(_tasks.summarise, table)
+    def _summarise(self) -> tuple[float, ...]:
+        """Fetch the new totals, and return the log-likelihoods since the last recount."""
+        summary = self._graph.task(_table.summary, self._tables)
+        [(self._totals, log_likelihoods)] = self._run([summary])
+        return log_likelihoods
 
     def _send(self, word_prior: WordPrior) -> Node:
         """The cluster's copy of a word prior."""
@@ -181,6 +185,8 @@ class ClusterChain:
 
     def _run(self, keys: Sequence[Key]) -> list:
         """One round trip. The workers keep the latest state, and free what came before."""
-        state = [self._table, self._word_prior, *self._blocks]
-        values, (self._table, self._word_prior, *self._blocks) = self._graph.run(keys, state)
+        state = [self._word_prior, *self._blocks, *self._tables.values()]
+        values, (self._word_prior, *kept) = self._graph.run(keys, state)
+        self._blocks, tables = kept[: len(self._blocks)], kept[len(self._blocks) :]
+        self._tables = dict(zip(self._tables, tables, strict=True))
         return values

@@ -12,6 +12,8 @@ from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
 
 Key = tuple[str, int]
 Node = Key | Future
+Home = str | None  # a worker's address
+Copies = dict[Home, Node]  # one value on several workers; a task is given its own worker's
 
 FAN_IN = 8
 
@@ -25,8 +27,8 @@ class Graph:
 
     def __init__(self, client: Client) -> None:
         self.client = client
-        self._homes: list[str | None] = [None]
-        self._tasks: dict[str | None, dict[Key, tuple]] = defaultdict(dict)  # by home
+        self._homes: list[Home] = [None]
+        self._tasks: dict[Home, dict[Key, tuple]] = defaultdict(dict)
 
     def deal_blocks(self) -> None:
         """From now on, ask for block i's tasks to run on the i-th of the present worker threads.
@@ -37,21 +39,23 @@ class Graph:
         threads = [(i, worker) for worker, n in self.client.nthreads().items() for i in range(n)]
         self._homes = [worker for _, worker in sorted(threads)] or [None]
 
-    def task(
-        self, function: Callable, *nodes: Node, beside: int | None = None, **constants: Any
-    ) -> Key:
-        """Call ``function(*nodes, **constants)`` anywhere, or `beside` the block of that number."""
-        key = _new_name(function), 0
-        home = None if beside is None else self._homes[beside % len(self._homes)]
-        # Inside a partial, Dask does not search the constants for keys.
-        self._tasks[home][key] = (partial(function, **constants), *nodes)
-        return key
+    def task(self, function: Callable, *nodes: Node | Copies, **constants: Any) -> Key:
+        """Call ``function(*nodes, **constants)`` anywhere."""
+        return self._add(None, (_new_name(function), 0), function, nodes, constants)
+
+    def everywhere(self, function: Callable, *nodes: Node | Copies, **constants: Any) -> Copies:
+        """Make the same call on every worker, for a result that costs more to send than to make."""
+        name = _new_name(function)
+        return {
+            home: self._add(home, (name, i), function, nodes, constants)
+            for i, home in enumerate(dict.fromkeys(self._homes))
+        }
 
     def map(
         self,
         function: Callable,
         blocks: Sequence[Node],
-        *shared: Node,
+        *shared: Node | Copies,
         each: Mapping[str, Sequence] | None = None,
         **constants: Any,
     ) -> list[Key]:
@@ -60,23 +64,28 @@ class Graph:
         for i, block in enumerate(blocks):
             own = {argument: values[i] for argument, values in (each or {}).items()}
             home = self._homes[i % len(self._homes)]
-            self._tasks[home][name, i] = (partial(function, **constants, **own), block, *shared)
+            self._add(home, (name, i), function, (block, *shared), constants | own)
         return [(name, i) for i in range(len(blocks))]
 
     def by_worker(self, function: Callable, blocks: Sequence[Node]) -> list[Key]:
         """Call ``function(*blocks)`` on each worker, with the blocks that were dealt to it."""
-        dealt: dict[str | None, list[Node]] = defaultdict(list)
+        dealt: dict[Home, list[Node]] = defaultdict(list)
         for home, block in zip(cycle(self._homes), blocks):
             dealt[home].append(block)
         name = _new_name(function)
-        for i, (home, own) in enumerate(dealt.items()):
-            self._tasks[home][name, i] = (function, *own)
-        return [(name, i) for i in range(len(dealt))]
+        return [
+            self._add(home, (name, i), function, dealt[home], {}) for i, home in enumerate(dealt)
+        ]
 
-    def sum(self, nodes: Sequence[Node]) -> Key:
-        """Add up neighbours, then their sums. The order is fixed, and so is the rounding."""
-        sums = [self.task(_add, *nodes[i : i + FAN_IN]) for i in range(0, len(nodes), FAN_IN)]
-        return self.sum(sums) if len(sums) > 1 else sums[0]
+    def reduce(self, function: Callable, keys: list[Key], most: int = FAN_IN) -> list[Key]:
+        """Combine neighbours, and then their results, until at most so many are left."""
+        while len(keys) > most:
+            keys = [self.task(function, *keys[i : i + FAN_IN]) for i in range(0, len(keys), FAN_IN)]
+        return keys
+
+    def sum(self, keys: list[Key]) -> Key:
+        """The order is fixed, and so is the rounding."""
+        return self.reduce(_sum, keys, 1)[0]
 
     def run(self, fetch: Sequence[Key], keep: Sequence[Node] = ()) -> tuple[list, list]:
         """Return the values of some tasks, and futures that hold others on the workers."""
@@ -93,8 +102,17 @@ class Graph:
         values = self.client.gather([futures[key] for key in fetch])
         return values, [node if isinstance(node, Future) else futures[node] for node in keep]
 
+    def _add(
+        self, home: Home, key: Key, function: Callable, nodes: Sequence, constants: dict[str, Any]
+    ) -> Key:
+        # A worker that has just joined has no copy of its own.
+        own = [x.get(home, next(iter(x.values()))) if isinstance(x, dict) else x for x in nodes]
+        # Inside a partial, Dask does not search the constants for keys.
+        self._tasks[home][key] = (partial(function, **constants), *own)
+        return key
 
-def _add(first: Any, *others: Any) -> Any:
+
+def _sum(first: Any, *others: Any) -> Any:
     return sum(others, first)
 
 

@@ -6,56 +6,21 @@ when a worker has died.
 
 import copy
 from dataclasses import dataclass, replace
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 from dask.sizeof import sizeof
 from scipy import sparse
 
 from .._engine import _scalar
-from .._sampling.clustering import Centroids
+from .._sampling.clustering import Centroids, count_passes
 from .._sampling.corpus import Corpus, smallest_integer
 from .._sampling.document_prior import DocumentPrior
 from .._sampling.local_chain import LocalChain
 from .._sampling.word_evidence import word_evidence
 from .._sampling.word_prior import WordPrior
 from .._utils.threads import Threads
-
-
-@dataclass(frozen=True)
-class Table:
-    """Counts, or changes to them, and the log-likelihood of the sweep that led to them."""
-
-    counts: np.ndarray
-    totals: np.ndarray
-    log_likelihood: float = 0.0
-
-    def __add__(self, other: "Table") -> "Table":
-        return Table(
-            self.counts + other.counts,
-            self.totals + other.totals,
-            self.log_likelihood + other.log_likelihood,
-        )
-
-    def __sizeof__(self) -> int:
-        return self.counts.nbytes
-
-
-class Change(NamedTuple):
-    """The difference between two tables. Unsigned counts wrap around, and wrap back when added."""
-
-    cells: np.ndarray  # in the flattened counts
-    values: np.ndarray
-    totals: np.ndarray
-    log_likelihood: float
-    n_words: int
-
-    @classmethod
-    def between(cls, old: Table, new: Table) -> "Change":
-        cells = np.flatnonzero(new.counts != old.counts)
-        values = new.counts.take(cells) - old.counts.take(cells)
-        cells = cells.astype(np.min_scalar_type(new.counts.size))
-        return cls(cells, values, new.totals - old.totals, new.log_likelihood, len(new.counts))
+from ._table import Change, Table, combined
 
 
 @dataclass(frozen=True)
@@ -76,14 +41,16 @@ class Block:
         return cls(chain.corpus, chain.topics, chain.clusters, chain.rates, result)
 
     def open(self, table: Table, n_topics: int) -> LocalChain:
-        """A chain on a copy of the block, against every block's counts, which it shares."""
-        own = self.topics.copy(), self.clusters.copy(), self.rates.copy()
+        """A chain against every block's counts. It shares them, and the block's topics."""
+        own = self.topics, self.clusters.copy(), self.rates.copy()
         return LocalChain(self.corpus, *own, table.counts, table.totals.copy(), n_topics, Threads())
 
     def open_alone(self) -> LocalChain:
         """A chain on a copy of the block, for a step that counts its tokens afresh."""
         count_type = smallest_integer(self.corpus.vocabulary.counts.max())
-        return self.open(Table(np.zeros(0, count_type), np.zeros(0, np.int32)), 0)
+        chain = self.open(Table(np.zeros(0, count_type), np.zeros(0, np.int32)), 0)
+        chain.topics = chain.topics.copy()
+        return chain
 
     def __sizeof__(self) -> int:
         # Dask weighs this before it moves a block to another worker, or to disk.
@@ -97,10 +64,6 @@ def result(block: Block) -> object:
     return block.result
 
 
-def drop_result(block: Block) -> Block:
-    return replace(block, result=None)
-
-
 def tokenise(X: sparse.csr_array, word_counts: np.ndarray, *, seed: int) -> Block:
     corpus = Corpus.from_counts(X, np.random.default_rng(seed), word_counts)
     return Block.of(LocalChain.start(corpus, Threads()), None)
@@ -112,30 +75,48 @@ def reassign(block: Block, *, first_child: np.ndarray, n_children: np.ndarray, s
     return _with_all_counts(chain)
 
 
-def cluster(block: Block, centroids: Centroids, *, are_new: bool, seed: int) -> Block:
-    clusters, centroids = block.clusters.copy(), copy.deepcopy(centroids)
-    centroids.improve(block.corpus, clusters, are_new, np.random.default_rng(seed))
-    return replace(block, clusters=clusters, result=centroids)
+def sample_corpus(block: Block, *, share: float, seed: int) -> Corpus:
+    corpus = block.corpus
+    lengths = np.diff(corpus.offsets)
+    chosen = np.random.default_rng(seed).random(len(lengths)) < share
+    return _with_documents(corpus, corpus.words[:-2][chosen.repeat(lengths)], lengths[chosen])
 
 
-def follow_clusters(block: Block, *, n_topics: int, seed: int) -> Block:
-    chain = block.open_alone()
-    chain.follow_clusters(n_topics, seed)
+def find_centroids(*samples: Corpus, n_topics: int, seed: int) -> Centroids:
+    words = np.concatenate([sample.words[:-2] for sample in samples])
+    lengths = np.concatenate([np.diff(sample.offsets) for sample in samples])
+    corpus, rng = _with_documents(samples[0], words, lengths), np.random.default_rng(seed)
+    centroids = Centroids.empty(len(corpus.vocabulary), n_topics)
+    clusters = np.zeros(corpus.n_documents, np.uint16)
+    for number in range(count_passes(corpus.n_tokens)):
+        centroids.improve(corpus, clusters, number == 0, rng)
+    return centroids
+
+
+def _with_documents(corpus: Corpus, words: np.ndarray, lengths: np.ndarray) -> Corpus:
+    offsets, rounds = np.r_[0, lengths.cumsum()], np.array([0, len(lengths)])
+    return replace(corpus, words=np.pad(words, (0, 2)), offsets=offsets, rounds=rounds)
+
+
+def follow_centroids(block: Block, centroids: Centroids, *, n_topics: int, seed: int) -> Block:
+    chain, rng = block.open_alone(), np.random.default_rng(seed)
+    copy.deepcopy(centroids).improve(block.corpus, chain.clusters, True, rng)
+    chain.follow_clusters(n_topics, int(rng.integers(2**63)))
     return _with_all_counts(chain)
 
 
 def _with_all_counts(chain: LocalChain) -> Block:
-    empty = Table(np.zeros_like(chain.counts), np.zeros_like(chain.totals))
-    return Block.of(chain, Change.between(empty, Table(chain.counts, chain.totals)))
+    return Block.of(chain, Change.between(None, Table(chain.counts, chain.totals)))
 
 
 def sweep(
     block: Block, table: Table, word_prior: WordPrior, *, prior: DocumentPrior, seed: int
 ) -> Block:
     chain = block.open(table, len(prior.base))
-    chain.counts = chain.counts.copy()
-    (log_likelihood,) = chain.sweep(prior, word_prior, 1, seed)
-    return Block.of(chain, Change.between(table, Table(chain.counts, chain.totals, log_likelihood)))
+    chain.topics, chain.counts = chain.topics.copy(), chain.counts.copy()
+    log_likelihoods = tuple(chain.sweep(prior, word_prior, 1, seed))
+    swept = Table(chain.counts, chain.totals, log_likelihoods)
+    return Block.of(chain, Change.between(table, swept))
 
 
 def resample_documents(
@@ -166,16 +147,16 @@ def expected_counts(
     return block.open(table, len(prior.base)).add_expected_counts(prior, word_prior, None)
 
 
-def document_evidence(
-    block: Block, table: Table, word_prior: WordPrior, *, prior: DocumentPrior
+def evidence_apart(
+    block: Block, table: Table, word_prior: WordPrior, *, prior: DocumentPrior, words: slice
 ) -> np.ndarray:
-    return block.open(table, len(prior.base)).document_evidence(prior, word_prior)
-
-
-def evidence_apart(from_documents: np.ndarray, table: Table, word_prior: WordPrior) -> np.ndarray:
-    low, high = from_documents
-    from_words = word_evidence(table.counts, table.totals[: len(low)], word_prior, Threads())
-    return np.array([low + from_words, high])
+    """The evidence of the block's documents, and of its share of the words."""
+    chain = block.open(table, len(prior.base))
+    evidence = chain.document_evidence(prior, word_prior)
+    if len(counts := table.counts[words]):
+        own_prior = WordPrior(word_prior.eta[words])
+        evidence[0] += word_evidence(counts, chain.sizes, own_prior, Threads())
+    return evidence
 
 
 def word_counts(table: Table, *, n_topics: int) -> sparse.csr_array:
@@ -190,26 +171,8 @@ def count_company(block: Block, seeds: np.ndarray) -> np.ndarray:
     return block.open_alone().count_company(seeds)
 
 
-def sum_changes(*blocks: Block) -> Table:
-    changes = cast(list[Change], [block.result for block in blocks])
-    totals = sum((change.totals for change in changes[1:]), changes[0].totals)
-    counts = np.zeros((changes[0].n_words, len(totals)), changes[0].values.dtype)
-    for change in changes:
-        # Not np.add.at, which is ten times slower on arrays that have been pickled.
-        counts.reshape(-1)[change.cells.astype(np.intp)] += change.values
-    return Table(counts, totals, sum(change.log_likelihood for change in changes))
-
-
-def apply_change(table: Table, change: Table) -> Table:
-    return replace(table, log_likelihood=0.0) + change
-
-
-def widen(table: Table, *, extra: int) -> Table:
-    return Table(np.pad(table.counts, ((0, 0), (0, extra))), np.pad(table.totals, (0, extra)))
-
-
-def summarise(table: Table) -> tuple[np.ndarray, float]:
-    return table.totals, table.log_likelihood
+def combine_changes(*blocks: Block) -> Change:
+    return combined(*(cast(Change, block.result) for block in blocks))
 
 
 def draw_word_prior(word_prior: WordPrior, table: Table, *, seed: int) -> WordPrior:
