@@ -3,6 +3,7 @@
 import gc
 import pickle
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import psutil
@@ -29,6 +30,7 @@ from sklearn_ftm._utils.threads import Threads
 from sklearn_ftm.distributed import _fit
 from sklearn_ftm.distributed._cluster_chain import ClusterChain
 from sklearn_ftm.distributed._input import load_blocks
+from sklearn_ftm.distributed._table import Change, Table, changed, combined
 
 N_TOPICS = 5
 CORPUS, TRUTH = datasets.make_focused_corpus(1000, 300, N_TOPICS, 60, alpha=1.5, random_state=0)
@@ -134,6 +136,47 @@ def test_steps_match_one_chain_with_the_same_topics(client, n_blocks, scale):
     assert sums.tables.sum() == pytest.approx(reference.tables.sum(), rel=0.1)
     assert sums.exposure[0] == pytest.approx(reference.exposure[0], rel=0.1)
     assert sums.exposure[0] == pytest.approx(chain.rates.sum(), rel=1e-4)
+
+
+@pytest.mark.parametrize("count_type", [np.uint16, np.int32])
+@pytest.mark.parametrize("largest", [1, 128, 129, 2**15 + 1, 2**16])
+def test_changes_rebuild_a_table(count_type, largest):
+    rng = np.random.default_rng(0)
+    counts = rng.integers(largest, size=(10, 5000, 16)).astype(count_type)
+    tables = [Table(each, each.sum(axis=0, dtype=np.int32)) for each in counts]
+    changes = [Change.between(*pair) for pair in pairwise(tables)]
+    for steps in (changes, [combined(*changes[:8]), changes[8]]):
+        rebuilt = changed(tables[0], *steps)
+        assert_array_equal(rebuilt.counts, tables[-1].counts)
+        assert_array_equal(rebuilt.totals, tables[-1].totals)
+
+
+def test_sweeps_send_less_than_a_table(client):
+    def count_sent():
+        sent = client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total)
+        return sum(sent.values())
+
+    rng = np.random.default_rng(0)
+    blocks = [dask.delayed(sparse.eye_array)(20_000, format="csr") for _ in range(2)]
+    chain = ClusterChain(client, load_blocks(quick(), blocks, client), rng)
+    priors = DocumentPrior(np.full(64, 0.5)), WordPrior(np.full(20_000, 0.1, np.float32))
+    chain.reassign(np.array([0]), np.array([64]), 0)
+    chain.sweep(*priors, 1, seed=0)
+    before = count_sent()
+    chain.sweep(*priors, 10, seed=1)
+    assert 0 < (count_sent() - before) / 10 < 20_000 * 64 * 2 / 2
+
+
+def test_clusters_of_a_sample_span_blocks_on_different_themes(client, monkeypatch):
+    monkeypatch.setattr("sklearn_ftm.distributed._cluster_chain._CLUSTERED_TOKENS", 1)
+    rng = np.random.default_rng(0)
+    themes = np.kron(np.eye(3), np.ones(20))
+    blocks = delayed(*(rng.poisson(themes[np.resize(own, 200)]) for own in ([0, 1], [2, 1])))
+    chain = ClusterChain(client, load_blocks(quick(), blocks, client), rng)
+    chain.cluster(3, rng)
+    by_theme = themes @ chain.word_counts().toarray()
+    assert sorted(by_theme.argmax(axis=1)) == [0, 1, 2]
+    assert (by_theme.max(axis=1) > 0.7 * by_theme.sum(axis=1)).all()
 
 
 def test_equal_blocks_draw_differently(client):

@@ -106,7 +106,7 @@ def follow_centroids(block: Block, centroids: Centroids, *, n_topics: int, seed:
 
 
 def _with_all_counts(chain: LocalChain) -> Block:
-    return Block.of(chain, Change.between(None, Table(chain.counts, chain.totals)))
+    return Block.of(chain, Change.from_zero(Table(chain.counts, chain.totals)))
 
 
 def sweep(
