@@ -36,7 +36,7 @@ LARGE_TOKENS = 20_000_000
 LARGE_TOPICS = 100
 LARGE_SWEEPS = (20, 60)
 SMALL_BLOCKS = 8
-SMALL_MODELS = {"LDA": GibbsLDA(50), "FTM": FocusedTopicModel()}
+SMALL_MODELS = {"LDA": GibbsLDA(50, max_iter=100), "FTM": FocusedTopicModel(max_iter=100)}
 
 
 def speed() -> Iterator[Row]:

@@ -29,6 +29,7 @@ from sklearn_ftm._sampling.word_prior import WordPrior
 from sklearn_ftm._utils.threads import Threads
 from sklearn_ftm.distributed import _fit
 from sklearn_ftm.distributed._cluster_chain import ClusterChain
+from sklearn_ftm.distributed._graph import FAN_IN
 from sklearn_ftm.distributed._input import load_blocks
 from sklearn_ftm.distributed._table import Change, Table, changed, combined
 
@@ -319,6 +320,23 @@ def test_own_cluster_listens_on_loopback_and_ends(client, monkeypatch):
     assert_same_fit(distributed.fit(quick(), split(X)), reference)
     assert set(hosts) == {(True, "127.0.0.1"), (False, "127.0.0.1")}
     assert set(me.children(recursive=True)) <= before
+
+
+def test_many_workers_and_one_that_joins_give_the_same_fit(client, monkeypatch):
+    model, blocks = quick(max_iter=5, burstiness=False), split(X, FAN_IN + 2)
+    reference = distributed.fit(clone(model), blocks, client)
+    options = {"threads_per_worker": 1, "processes": False, "protocol": "tcp"}
+    with (
+        _fit.local_cluster(n_workers=FAN_IN + 1, **options) as cluster,
+        Client(cluster, set_as_default=False) as crowd,
+    ):
+
+        def grow(_):
+            cluster.scale(FAN_IN + 2)
+            crowd.wait_for_workers(FAN_IN + 2)
+
+        after_sweeps(monkeypatch, grow)
+        assert_same_fit(distributed.fit(model, blocks, crowd), reference)
 
 
 def test_a_killed_worker_does_not_change_the_result(client, monkeypatch):

@@ -17,7 +17,7 @@ from ._graph import Copies, Graph, Key, Node
 from ._input import Loaded
 
 _SAMPLED_RATES = 1024
-# The sample in which one worker finds the clusters has at least this many of each.
+# Finding the clusters is serial, so it reads a sample: the larger of these two.
 _CLUSTERED_TOKENS = 2**20
 _DOCUMENTS_PER_CLUSTER = 32
 

@@ -59,7 +59,7 @@ class Change(NamedTuple):
 
     @classmethod
     def from_zero(cls, new: Table) -> "Change":
-        return cls.between(Table.empty(*new.counts.shape, new.counts.dtype.type), new)
+        return cls.between(Table.empty(len(new.counts), len(new.totals), new.counts.dtype.type), new)
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:
