@@ -99,9 +99,10 @@ def test_as_good_as_one_process(client, make_model, monkeypatch):
     assert pickle.loads(pickle.dumps(model)).partial_fit(HELD_OUT).n_documents_ == 1000
 
 
-@pytest.mark.parametrize(("n_blocks", "scale"), [(10, 1), (3, 70)], ids=["tree", "wide counts"])
-def test_steps_match_one_chain_with_the_same_topics(client, n_blocks, scale):
-    counts = sparse.csr_array(X[:200] * scale)
+@pytest.mark.parametrize(("n_blocks", "n_extra"), [(10, 0), (3, 400)], ids=["tree", "wide counts"])
+def test_steps_match_one_chain_with_the_same_topics(client, n_blocks, n_extra):
+    # With one common word, counts are wide though the evidence still reads every token.
+    counts = sparse.csr_array(X[:200].toarray() + n_extra * (np.arange(X.shape[1]) == 0))
     rng = np.random.default_rng(0)
     loaded = load_blocks(quick(), split(counts, n_blocks), client)
     chain = ClusterChain(client, loaded, rng)
@@ -122,7 +123,7 @@ def test_steps_match_one_chain_with_the_same_topics(client, n_blocks, scale):
     whole.recount(20)
 
     first, second = client.gather(list(chain._tables.values()))
-    assert first.counts.dtype == (np.uint16 if scale == 1 else np.int32)
+    assert first.counts.dtype == (np.uint16 if n_extra == 0 else np.int32)
     assert_array_equal(first.counts, whole.counts)
     assert_array_equal(second.counts, whole.counts)
     assert_array_equal(chain.sizes, whole.sizes)

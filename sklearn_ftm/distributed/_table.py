@@ -59,7 +59,8 @@ class Change(NamedTuple):
 
     @classmethod
     def from_zero(cls, new: Table) -> "Change":
-        return cls.between(Table.empty(len(new.counts), len(new.totals), new.counts.dtype.type), new)
+        empty = Table.empty(len(new.counts), len(new.totals), new.counts.dtype.type)
+        return cls.between(empty, new)
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:
