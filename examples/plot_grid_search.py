@@ -12,8 +12,7 @@ in two models. The best pipeline then learns from later texts, which bring new w
 # Search
 # ------
 # The documents are the paragraphs of three State of the Union addresses. A short run
-# of one chain is enough to rank the candidates. ``"auto"`` stands for a prior that is
-# learned.
+# of one chain keeps the search quick. ``"auto"`` stands for a prior that is learned.
 
 import matplotlib.pyplot as plt
 import numpy as np
