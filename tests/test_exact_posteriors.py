@@ -11,8 +11,8 @@ from scipy import sparse, stats
 from scipy.special import gammaln, logsumexp, poch, softmax
 
 from sklearn_ftm._models.flexible import FlexibleProportions
-from sklearn_ftm._models.focused import FocusedProportions
 from sklearn_ftm._models.hdp import HierarchicalProportions
+from sklearn_ftm._sampling.buffet import FocusedProportions
 from sklearn_ftm._sampling.corpus import Corpus
 from sklearn_ftm._sampling.dirichlet import DirichletProportions
 from sklearn_ftm._sampling.document_prior import DocumentPrior, Kind

@@ -21,7 +21,8 @@ def with_topics(model, topics, **attributes):
 
 def focused(topics, pi, phi, length="given"):
     model = FocusedTopicModel(document_length=length)
-    return with_topics(model, topics, alpha_=1, gamma_=1, topic_presence_=pi, topic_weight_=phi)
+    others = {"alpha_": 1, "gamma_": 1, "_empty_draws": 0.0}
+    return with_topics(model, topics, topic_presence_=pi, topic_weight_=phi, **others)
 
 
 def exact(topics, counts, shapes, chances, modelled=False):

@@ -14,8 +14,8 @@ from scipy import stats
 
 from sklearn_ftm._engine import _scalar
 from sklearn_ftm._models.flexible import FlexibleProportions
-from sklearn_ftm._models.focused import FocusedProportions
 from sklearn_ftm._models.hdp import HierarchicalProportions
+from sklearn_ftm._sampling.buffet import LEAST_WEIGHT, MOST_EMPTY, WIDE_SCALE, FocusedProportions
 from sklearn_ftm._sampling.corpus import Corpus, Vocabulary
 from sklearn_ftm._sampling.dirichlet import DirichletProportions
 from sklearn_ftm._sampling.local_chain import LocalChain
@@ -25,7 +25,7 @@ from sklearn_ftm._utils.threads import Threads
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
-PRIOR_MEAN = 10  # of the exponential prior on gamma, tau and the sum of alpha
+PRIOR_MEAN = 10  # of the exponential prior on gamma, tau - 1 and the sum of alpha
 RATE_MEAN = 100  # of the exponential prior on the rate of eta's gamma prior
 LENGTHS = np.array([12, 8, 5, 2, 1])
 ETA = np.full(4, 0.5)
@@ -77,7 +77,7 @@ def draw_lda(rng):
 
 def draw_flexible(rng, per_topic):
     alpha, p = rng.dirichlet(np.ones(2), 2) * [[rng.exponential(PRIOR_MEAN)], [1]]
-    tau = rng.exponential(PRIOR_MEAN, 2 if per_topic else None)
+    tau = 1 + rng.exponential(PRIOR_MEAN, 2 if per_topic else None)
     clusters = rng.choice(2, len(LENGTHS), p=p)
     shapes = alpha + tau * np.eye(2)[clusters]
     counts = rng.multinomial(5 * LENGTHS, dirichlet(shapes, rng))
@@ -116,38 +116,45 @@ def draw_hdp(rng):
     ]
 
 
-def buffet(alpha, n_documents, rng):
-    """The Indian buffet process, as a documents x topics array."""
-    present = np.zeros((n_documents, 0), bool)
-    for d in range(n_documents):
-        present[d] = rng.random(present.shape[1]) < present.sum(axis=0) / (d + 1)
-        new = np.zeros((n_documents, rng.poisson(alpha / (d + 1))), bool)
-        new[d] = True
-        present = np.hstack([present, new])
-    return present
+def buffet(alpha, n_documents, rng, allows_empty):
+    """The Indian buffet process, as a draws x topics array.
+
+    If it `allows_empty` draws, it goes on until so many have a topic, or too many have none.
+    """
+    rows, n_taken, n_found = [], np.zeros(0), 0
+    while n_found < n_documents and len(rows) < (1 + MOST_EMPTY) * n_documents:
+        n_draws = len(rows) + 1
+        old = rng.random(len(n_taken)) < n_taken / n_draws
+        rows.append(np.append(old, np.ones(rng.poisson(alpha / n_draws), bool)))
+        n_taken = rows[-1] + np.append(n_taken, np.zeros(len(rows[-1]) - len(old)))
+        n_found += rows[-1].any() or not allows_empty
+    return np.array([np.append(row, np.zeros(len(n_taken) - len(row), bool)) for row in rows])
 
 
 def draw_focused(rng, modelled):
     n_documents = len(LENGTHS)
     while True:
         alpha, gamma = rng.exponential(PRIOR_MEAN, 2)
-        present = buffet(alpha, n_documents, rng)
-        phi = np.exp(log_gamma_variates(np.full(present.shape[1], gamma), rng)).clip(1e-12)
+        draws = buffet(alpha, n_documents, rng, not modelled)
+        present = draws[draws.any(axis=1)]
+        if len(present) < n_documents:
+            continue
+        phi = LEAST_WEIGHT + rng.gamma(gamma, WIDE_SCALE, present.shape[1])
         shapes = present * phi
-        if modelled:
-            # Choosing corpora by their lengths, which are observed, leaves each posterior as it is.
-            counts = rng.poisson(rng.standard_gamma(shapes))
-            lengths = counts.sum(axis=1)
-            if lengths.min() > 0 and lengths.max() <= 40:
-                counts = counts[np.argsort(-lengths, kind="stable")]
-                break
-        elif present.any(axis=1).all():
+        if not modelled:
             counts = rng.multinomial(LENGTHS, dirichlet(shapes, rng))
+            break
+        # Choosing corpora by their lengths, which are observed, leaves each posterior as it is.
+        counts = rng.poisson(rng.standard_gamma(shapes))
+        lengths = counts.sum(axis=1)
+        if lengths.min() > 0 and lengths.max() <= 40:
+            counts = counts[np.argsort(-lengths, kind="stable")]
             break
     used = counts.any(axis=0)
     n_present = present.sum(axis=0)[used]
-    pi = rng.beta(n_present, 1 + n_documents - n_present)
-    state = FocusedProportions(alpha, gamma, pi, phi[used], np.log(2) if modelled else 0.0)
+    pi = rng.beta(n_present, 1 + len(draws) - n_present)
+    rate, empty_draws = np.log(2) * modelled, len(draws) / n_documents - 1
+    state = FocusedProportions(alpha, gamma, pi, phi[used], rate, empty_draws)
     sampler = make_sampler(counts[:, used], state, rng)
     chain = sampler.chain
     if not modelled:
@@ -161,6 +168,7 @@ def draw_focused(rng, modelled):
         state.pi[chain.sizes > 0].mean(),
         state.phi[chain.sizes > 0].mean() / state.gamma,
         *([] if modelled else [chain.rates[0] * state.alpha * state.gamma]),
+        *([] if modelled else [state.empty_draws + 1e-6 * state.alpha]),
     ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from .._inference.topics import Topics
 from .._sampling.chain import Chain
 from .._sampling.dirichlet import DirichletProportions
-from .._sampling.sampler import Priors, Sampler
+from .._sampling.sampler import Priors, Sampler, strides
 from .._sampling.word_prior import WordPrior, spread_eta
 from .._utils.memory import check_memory
 from .._utils.progress import Report, no_report
@@ -60,8 +60,13 @@ class Run:
             run.n_spare += confirm_topics(sampler, priors, schedule.search, n_sweeps)
         sampler.proportions = priors.model.from_dirichlet(sampler.proportions.document_prior().base)
         run.impose(priors, schedule)
-        sampler.proportions.settle(sampler.statistics, rng, schedule.burn_in.n_sweeps)
         chain.resize(sampler.proportions.n_topics)
+        n_settling = min(tuning.SETTLING_SWEEPS, schedule.burn_in.n_sweeps)
+        for step, n_sweeps in enumerate(strides(n_settling, tuning.STRIDE)):
+            sampler.proportions.settle(sampler.statistics, is_first=step == 0)
+            sampler.update_priors()
+            sampler.sweep(n_sweeps)
+        run.n_spare -= n_settling
         return run
 
     def impose(self, priors: Priors, schedule: Schedule) -> None:

@@ -20,6 +20,7 @@ START_ETA = 0.1  # times a word's tokens per topic, if that is over one
 SEARCH_SWEEPS = 32  # of which half settle the start
 MERGING_SWEEPS = 2  # after each round of merges
 PLANTING_SWEEPS = 16
+SETTLING_SWEEPS = 32  # of the burn-in, in which a model's parameters may jump
 FEWEST_CLUSTERS = 32
 OVERSHOOT = 1.25  # topics at the start, over those at the end
 MOST_TO_MERGE = 128  # down to a given number

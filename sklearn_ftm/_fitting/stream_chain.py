@@ -55,6 +55,7 @@ class StreamChain:
 
         # These steps read the counts, and need not know whose they are.
         self.resize, self.sweep = batch.resize, batch.sweep
+        self.sample_counts = batch.sample_counts
         self.draw_word_prior, self.count_company = batch.draw_word_prior, batch.count_company
         self.add_expected_counts, self.word_counts = batch.add_expected_counts, batch.word_counts
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._inference.leading_words import lean_to_leading_words
 from .._sampling.dirichlet import draw_concentration, draw_shapes
 from .._sampling.document_prior import DocumentPrior, Kind
 from .._sampling.proportions import NUMBER, PER_TOPIC, Proportions, Saved, Statistics
@@ -43,11 +44,18 @@ class FlexibleProportions(Proportions):
         if "alpha" not in self.fixed:
             self.alpha = draw_shapes(sums, rng)
         if "tau" not in self.fixed and self.tau_per_topic:
-            self.tau = draw_concentration(sums.boost_tables, sums.exposure_on, rng)
+            self.tau = self._draw_tau(sums.boost_tables, sums.exposure_on, rng)
         elif "tau" not in self.fixed:
-            self.tau = float(draw_concentration(sums.boost_tables.sum(), sums.exposure[0], rng))
+            self.tau = float(self._draw_tau(sums.boost_tables.sum(), sums.exposure[0], rng))
         if "p" not in self.fixed:
             self.p = rng.dirichlet(1 + sums.n_on)
+
+    def _draw_tau(
+        self, tables: np.ndarray, exposure: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """A learned tau is at least 1. LDA is both 0 and 1, but near 0 a cluster means nothing."""
+        proposal = draw_concentration(tables, exposure, rng)
+        return np.where(proposal >= 1, proposal, np.maximum(self.tau, 1))
 
 
 class FlexibleLDA(ParametricTopicModel):
@@ -64,8 +72,8 @@ class FlexibleLDA(ParametricTopicModel):
         The Dirichlet prior on topic proportions: the value per topic, not the sum. "auto" learns
         one value per topic.
     tau : "auto", "per_topic", float or array-like of shape (n_components,), default="auto"
-        How strongly a cluster favours its topic; 0 is LDA. "auto" learns one value, and
-        "per_topic" one for each topic.
+        How strongly a cluster favours its topic; 0 is LDA. "auto" learns one value of at least 1,
+        and "per_topic" one for each topic.
     p : "auto" or array-like of shape (n_components,), default="auto"
         The clusters' probabilities.
     {SEEDED_WORD_PRIOR}
@@ -156,6 +164,9 @@ class FlexibleLDA(ParametricTopicModel):
     def cluster_proba(self, X: Counts) -> np.ndarray:
         """Infer the probability of each document's cluster. Cluster k favours topic k.
 
+        With ``burstiness=False`` it is the paper's posterior. Otherwise a short document also leans
+        to the topics whose leading words it holds, which clusters real text better.
+
         Parameters
         ----------
         X : {array-like, sparse matrix} of shape (n_documents, n_words)
@@ -166,7 +177,11 @@ class FlexibleLDA(ParametricTopicModel):
         ndarray of shape (n_documents, n_components_)
             Rows sum to 1.
         """
-        return self._fold_in().chances(self._check_counts(X))
+        X = self._check_counts(X)
+        chances = self._fold_in().chances(X)
+        return lean_to_leading_words(chances, X, self._topics) if self.burstiness else chances
+
+    predict_proba = cluster_proba  # the name that a Pipeline passes on
 
     def predict(self, X: Counts) -> np.ndarray:
         """Infer each document's most probable cluster.
@@ -182,3 +197,20 @@ class FlexibleLDA(ParametricTopicModel):
             The number of the topic that the cluster favours.
         """
         return self.cluster_proba(X).argmax(axis=1)
+
+    def fit_predict(self, X: Counts, y: object = None) -> np.ndarray:
+        """Learn topics from a corpus, and infer its documents' clusters.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_documents, n_words)
+            Word counts.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of shape (n_documents,)
+            The same as ``fit(X).predict(X)``.
+        """
+        return self.fit(X).predict(X)

@@ -109,6 +109,7 @@ def _upgrade_format_1(header: dict[str, Any], arrays: Arrays) -> None:
     """Its models are plain ones, and the documents that would give the new figures are gone."""
     header["model"]["parameters"]["burstiness"] = False
     arrays["_table_counts"], arrays["burstiness_"] = arrays["word_counts_"], np.array(Burstiness())
+    arrays["_empty_draws"] = np.array(0.0)
     for name in "topic_frequency_", "topic_dominance_", "topic_stability_":
         arrays[name] = np.full(len(arrays["components_"]), np.nan)
 

@@ -87,5 +87,8 @@ class Chain(Protocol):
     def count_presence(self) -> np.ndarray:
         """Two rows: the documents with a token in each slot, and the sum of its shares of them."""
 
+    def sample_counts(self, n_documents: int) -> sparse.csr_array:
+        """The documents x slots counts of an even sample of at most about so many documents."""
+
     def count_company(self, seeds: np.ndarray) -> np.ndarray:
         """For words x topics weights of seed words, sum the documents by their density of each."""

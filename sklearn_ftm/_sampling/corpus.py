@@ -100,6 +100,16 @@ class Corpus:
     def n_tokens(self) -> int:
         return int(self.offsets[-1])
 
+    def sample_counts(self, topics: np.ndarray, n_topics: int, step: int) -> sparse.csr_array:
+        """Given each token's topic, the counts by topic of every `step`-th document."""
+        starts, ends = self.offsets[step // 2 : -1 : step], self.offsets[step // 2 + 1 :: step]
+        indptr = np.r_[0, np.cumsum(ends - starts)]
+        tokens = np.repeat(starts - indptr[:-1], ends - starts) + np.arange(indptr[-1])
+        cells = np.ones(len(tokens), np.int32), topics[tokens], indptr
+        counts = sparse.csr_array(cells, shape=(len(starts), n_topics))
+        counts.sum_duplicates()
+        return counts
+
     def parts(self, n_threads: int) -> np.ndarray:
         """For each round, the bounds of one range of documents per thread."""
         edges = self.offsets[self.rounds]

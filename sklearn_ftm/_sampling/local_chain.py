@@ -127,6 +127,10 @@ class LocalChain:
     def count_presence(self) -> np.ndarray:
         return _scalar.count_presence(self.corpus.offsets, self.topics, self.n_topics)
 
+    def sample_counts(self, n_documents: int) -> sparse.csr_array:
+        step = -(-self.n_documents // n_documents)
+        return self.corpus.sample_counts(self.topics, self.n_topics, step)
+
     def count_company(self, seeds: np.ndarray) -> np.ndarray:
         corpus = self.corpus
         tokens = np.ones(corpus.n_tokens, np.float32), corpus.words[:-2], corpus.offsets

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
+from scipy import sparse
 
 from .chain import Chain, DocumentStatistics
 from .document_prior import DocumentPrior
@@ -42,6 +43,12 @@ class Statistics:
     @property
     def rates(self) -> np.ndarray:
         return self._chain.rates
+
+    def count_presence(self) -> np.ndarray:
+        return self._chain.count_presence()
+
+    def sample_counts(self, n_documents: int) -> sparse.csr_array:
+        return self._chain.sample_counts(n_documents)
 
     def draw_sums(
         self, prior: DocumentPrior, hidden_mass: np.ndarray | None = None
@@ -80,8 +87,8 @@ class Proportions(ABC):
         """The number of slots."""
         return len(self.document_prior().base)
 
-    def settle(self, statistics: Statistics, rng: np.random.Generator, n_steps: int) -> None:
-        """Improve the parameters of `from_dirichlet` before their first update."""
+    def settle(self, statistics: Statistics, is_first: bool) -> None:
+        """Early in the burn-in, move parameters further than their updates could."""
         return
 
     @staticmethod

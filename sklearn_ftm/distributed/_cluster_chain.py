@@ -144,6 +144,13 @@ class ClusterChain:
         sums = self._graph.map(_tasks.count_presence, self._blocks, n_topics=self._n_topics)
         return self._run([self._graph.sum(sums)])[0]
 
+    def sample_counts(self, n_documents: int) -> sparse.csr_array:
+        step = -(-self.n_documents // n_documents)
+        parts = self._graph.map(
+            _tasks.sample_counts, self._blocks, n_topics=self._n_topics, step=step
+        )
+        return sparse.vstack(self._run(parts), "csr")
+
     def _recount(self, n_topics: int) -> None:
         """Make a new table from the whole counts that the blocks have just reported."""
         self._tables = self._graph.everywhere(_table.from_changes, *self._changes())

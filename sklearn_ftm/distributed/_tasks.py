@@ -167,6 +167,10 @@ def count_presence(block: Block, *, n_topics: int) -> np.ndarray:
     return _scalar.count_presence(block.corpus.offsets, block.topics, n_topics)
 
 
+def sample_counts(block: Block, *, n_topics: int, step: int) -> sparse.csr_array:
+    return block.corpus.sample_counts(block.topics, n_topics, step)
+
+
 def count_company(block: Block, seeds: np.ndarray) -> np.ndarray:
     return block.open_alone().count_company(seeds)
 

@@ -1,0 +1,29 @@
+"""Clustering short documents by the words that lead the topics.
+
+A likelihood gives every token an equal say. But the subject of a title is mostly in one frequent
+keyword, and its rare words add noise. A cosine weighs each word by how far it leads a topic.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from .._utils.memory import pieces
+from .topics import Topics
+
+_POWER = 48  # of the cosine, over the document's tokens: a long one needs no help
+_CELLS_PER_STEP = 2**18
+
+
+def lean_to_leading_words(chances: np.ndarray, X: sparse.csr_array, topics: Topics) -> np.ndarray:
+    """Weigh, in place, each document's chances by a power of its cosine with each topic."""
+    by_word = topics.components.T
+    lengths = np.sqrt(np.einsum("wk,wk->k", by_word, by_word, dtype=np.float64))
+    for rows in pieces(X.shape[0], max(1, _CELLS_PER_STEP // len(topics))):
+        seen = X[rows].astype(np.float32)
+        seen.data *= topics.word_counts[seen.indices] > 0
+        n_tokens = seen.sum(axis=1)[:, None]
+        cosines = (seen.sqrt() @ by_word / lengths).clip(1e-30)
+        cosines /= cosines.max(axis=1, keepdims=True)
+        weights = chances[rows] * (cosines ** (_POWER / n_tokens.clip(1))).clip(1e-200)
+        chances[rows] = weights / weights.sum(axis=1, keepdims=True)
+    return chances
