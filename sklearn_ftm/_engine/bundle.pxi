@@ -24,6 +24,16 @@ cdef struct Outbox:
     int64_t log_likelihood
 
 
+cdef struct Task:
+    # What the bundles of one thread's part of a round share.
+    const Chain* chain
+    float* memory  # a bundle's columns, and then its lanes
+    Py_ssize_t n_lanes
+    uint64_t seed
+    Outbox* outbox
+    const Masses* clear  # of the clear lanes that short documents find; NULL for long ones
+
+
 cdef struct Draws:
     uint32_t[MAX_LANES] low, high  # the keys of the documents' random streams
     float[MAX_LANES] own, smoothing, masses, targets, normalisers
@@ -50,68 +60,80 @@ cdef inline void post(Outbox* outbox, Move move) noexcept nogil:
     outbox.total_changes[move.new] += 1
 
 
+cdef inline float* lane_in(float* memory, Py_ssize_t span, Py_ssize_t j) noexcept nogil:
+    return memory + MAX_LANES * WIDTH + j * size_of_lane(span)
+
+
 cdef inline float* lane_of(Bundle bundle, Layout layout, Py_ssize_t j) noexcept nogil:
-    return bundle.columns + MAX_LANES * WIDTH + j * size_of_lane(layout.span)
+    return lane_in(bundle.columns, layout.span, j)
 
 
 cdef inline void open_bundle(
-    const Chain* chain, Layout layout, Bundle bundle, Py_ssize_t first, uint64_t seed
+    const Task* task, Layout layout, Bundle bundle, Py_ssize_t first
 ) noexcept nogil:
-    cdef Py_ssize_t j, k, span = layout.span
+    cdef const Chain* chain = task.chain
+    cdef Py_ssize_t j, span = layout.span
     cdef uint64_t key
     cdef float* lane
     cdef Token* token
-    cdef vfloat factors
+    cdef Masses masses
     for j in range(MAX_LANES):
         bundle.draws.own[j] = bundle.draws.normalisers[j] = 1
         bundle.draws.low[j] = bundle.draws.high[j] = 0
         bundle.draws.logs[j] = bundle.draws.smoothing[j] = 0
     # Apart from the next loop, whose vector loads would have to wait for these stores.
-    for j in range(bundle.n_active):
+    for j in range(0 if task.clear else bundle.n_active):
         count_document(chain, <int32_t*>lane_of(bundle, layout, j) + COUNTS * span, span, first + j)
     for j in range(bundle.n_active):
         lane, token = lane_of(bundle, layout, j), &bundle.tokens[j]
-        bundle.draws.normalisers[j] = max(open_document(chain, lane, first + j) - 1, 1e-6)
-        key = substream(seed, first + j)
-        bundle.draws.low[j], bundle.draws.high[j] = key, key >> 32
         token.start, token.word, token.n_entries = chain.offsets[first + j], -1, -1
-        token.old, token.factor = 0, lane[FACTOR * span]
         look_ahead(chain, layout, token, token.start)
-        if layout.mixed:
-            factors = splat(0)
-            for k from 0 <= k < span by WIDTH:
-                factors = factors + load(lane + FACTOR * span + k)
-            token.factor_total = total(factors)
+        if task.clear:
+            masses = open_short(chain, lane, first + j, task.clear[0])
+        else:
+            masses = open_long(chain, lane, first + j)
+        bundle.draws.normalisers[j] = max(masses.weights - 1, 1e-6)
+        key = substream(task.seed, first + j)
+        bundle.draws.low[j], bundle.draws.high[j] = key, key >> 32
+        token.old, token.factor, token.factor_total = 0, lane[FACTOR * span], masses.factors
+
+
+cdef inline Py_ssize_t weigh_sparse(
+    Layout layout, Bundle bundle, const int32_t* lanes, Py_ssize_t n_lanes, int32_t* longer,
+    bint first,
+) noexcept nogil:
+    """Weigh a vector of each lane's row. List those that have more, and return their number."""
+    cdef Py_ssize_t j, k, n_longer = 0
+    for k in range(n_lanes):
+        j = longer[n_longer] = lanes[k]
+        n_longer += weigh_entries(
+            layout.span, lane_of(bundle, layout, j), bundle.tokens + j, bundle.columns + j * WIDTH,
+            first,
+        )
+    return n_longer
 
 
 cdef inline void weigh_bundle(Layout layout, Bundle bundle) noexcept nogil:
-    cdef Py_ssize_t j, k, n_left, n_sparse = 0, n_dense = 0 if layout.mixed else bundle.n_active
-    cdef int32_t[MAX_LANES] dense, sparse
-    cdef float* columns = bundle.columns
+    cdef Py_ssize_t j, k, n_sparse = 0
+    cdef int32_t[MAX_LANES] dense, sparse, longer
     cdef float* lane
-    cdef Token* tokens = bundle.tokens
     for j in range(bundle.n_active if layout.mixed else 0):
-        store(columns + j * WIDTH, splat(0))
-        bundle.draws.smoothing[j] = 0
-        sparse[n_sparse] = dense[n_dense] = j
-        n_sparse += tokens[j].n_entries >= 0
-        n_dense += tokens[j].n_entries < 0
-    for k in range(n_dense):
+        sparse[n_sparse] = dense[j - n_sparse] = j
+        n_sparse += bundle.tokens[j].n_entries >= 0
+    for k in range(bundle.n_active - n_sparse):
         j = dense[k] if layout.mixed else k
         lane = lane_of(bundle, layout, j)
-        bundle.draws.own[j] = weigh(layout, lane, tokens + j, columns + j * WIDTH)
-    while n_sparse:  # a vector of each row in turn, since their lengths cannot be predicted
-        n_left = 0
-        for k in range(n_sparse):
-            j = sparse[n_left] = sparse[k]
-            lane = lane_of(bundle, layout, j)
-            n_left += weigh_entries(layout.span, lane, tokens + j, columns + j * WIDTH)
-        n_sparse = n_left
-    for j in range(bundle.n_active if layout.mixed else 0):
-        if tokens[j].n_entries >= 0:
-            lane = lane_of(bundle, layout, j)
-            bundle.draws.own[j] = own_entry_weight(layout.span, lane, tokens + j)
-            bundle.draws.smoothing[j] = smoothing_weight(tokens + j)
+        bundle.draws.own[j] = weigh(layout, lane, bundle.tokens + j, bundle.columns + j * WIDTH)
+        if layout.mixed:
+            bundle.draws.smoothing[j] = 0
+    k = weigh_sparse(layout, bundle, sparse, n_sparse, longer, True)
+    while k:  # a vector of each row in turn, since their lengths cannot be predicted
+        k = weigh_sparse(layout, bundle, longer, k, longer, False)
+    for k in range(n_sparse):
+        j = sparse[k]
+        lane = lane_of(bundle, layout, j)
+        bundle.draws.own[j] = own_entry_weight(layout.span, lane, bundle.tokens + j)
+        bundle.draws.smoothing[j] = smoothing_weight(bundle.tokens + j)
 
 
 cdef inline vfloat row_totals(const float* square) noexcept nogil:
@@ -167,24 +189,22 @@ cdef inline void move_leaving(
         if move_token(layout, lane, token, new[j]):
             chain.topics[token.start + i] = new[j]
             post(outbox, Move(token.word, token.old, new[j]))
-            # Copying a short row costs less than a mispredicted branch.
-            if layout.span <= 128 or token.next_word == token.word:
+            if token.next_word == token.word:
                 move_in_copy(chain, layout, lane, token, new[j])
 
 
 cdef inline void sample_bundle(
-    const Chain* shared, Layout layout, float* memory, Py_ssize_t first, Py_ssize_t n_documents,
-    uint64_t seed, Outbox* shared_outbox,
+    const Task* task, Layout layout, Py_ssize_t first, Py_ssize_t n_documents
 ) noexcept nogil:
-    cdef Chain chain = shared[0]  # the compiler can keep a local copy in registers
-    cdef Outbox outbox = shared_outbox[0]
+    cdef Chain chain = task.chain[0]  # the compiler can keep a local copy in registers
+    cdef Outbox outbox = task.outbox[0]
     cdef Token[MAX_LANES] tokens
     cdef Draws draws
-    cdef Bundle bundle = Bundle(n_documents, memory, &tokens[0], &draws)
+    cdef Bundle bundle = Bundle(n_documents, task.memory, &tokens[0], &draws)
     cdef Py_ssize_t j
     cdef uint32_t i = 0
     cdef vfloat logs
-    open_bundle(shared, layout, bundle, first, seed)
+    open_bundle(task, layout, bundle, first)
     while bundle.n_active:
         if i % 16 == 0:
             for j in range(bundle.n_active):  # too many streams for the hardware to prefetch
@@ -205,4 +225,6 @@ cdef inline void sample_bundle(
                 break
             outbox.log_likelihood += draws.logs[j]
             bundle.n_active = j
-    shared_outbox[0] = outbox
+    for j in range(n_documents if task.clear else 0):
+        close_short(&chain, lane_of(bundle, layout, j), first + j)
+    task.outbox[0] = outbox

@@ -106,13 +106,20 @@ cdef void add_share(
 ) except *:
     cdef Chain chain = state.chain
     cdef Py_ssize_t d, j, start, end, span = chain.prior.span
-    cdef Scratch scratch = Scratch(LANE_ROWS, span), memory = Scratch(3, MAX_RUNS + AHEAD)
+    cdef Scratch scratch = Scratch(1, size_of_lane(span)), memory = Scratch(3, MAX_RUNS + AHEAD)
     cdef float* lane = scratch.start
     cdef Run* runs = <Run*>memory.start
+    cdef Py_ssize_t middle = first_short(&chain, first, last)
+    cdef Masses clear
     with nogil:
         for d in range(first, last):
-            count_document(&state.chain, <int32_t*>lane + COUNTS * span, span, d)
-            open_document(&state.chain, lane, d)
+            if d == middle:
+                clear = clear_lane(&state.chain, lane)
+            if d >= middle:
+                open_short(&state.chain, lane, d, clear)
+            else:
+                count_document(&state.chain, <int32_t*>lane + COUNTS * span, span, d)
+                open_long(&state.chain, lane, d)
             for start from chain.offsets[d] <= start < chain.offsets[d + 1] by MAX_RUNS:
                 end = min(start + MAX_RUNS, chain.offsets[d + 1])
                 for j in range(collect_runs(&chain, share, start, end, runs)):
@@ -120,6 +127,8 @@ cdef void add_share(
                         add_sparse_run(&chain, lane, runs + j, out)
                     else:
                         add_dense_run(&chain, lane, runs + j, out)
+            if d >= middle:
+                close_short(&state.chain, lane, d)
 
 
 def add_conditionals(

@@ -20,6 +20,7 @@ import numpy as np
 include "prior.pxi"
 include "sparse_rows.pxi"
 include "state.pxi"
+include "lanes.pxi"
 include "token.pxi"
 include "bundle.pxi"
 include "phases.pxi"

@@ -1,11 +1,11 @@
-# The kernels' view of a chain, and of one document in it.
+# The kernels' view of a chain.
 #
 # With the token removed, every model draws its topic with weight
 #
 #     (n_dk + shape_k) / (n_k + sum(eta))  *  (n_kw + eta_w)
 #
 # The first factor is a lane's FACTOR, kept as a vector of which a draw changes two entries.
-# The models differ only in shape_k, which open_document sets.
+# The models differ only in shape_k, which is set when a document is opened.
 
 cdef struct Chain:
     Prior prior
@@ -21,19 +21,6 @@ cdef struct Chain:
     const float* pseudo_counts  # words x topics, or NULL
     const float* smoothing  # each topic's sum of priors; infinite where tokens may not move
     Rows rows  # if its entries are not NULL, they stand in for most rows of `counts`
-
-
-# A lane is one document's working memory: these rows, of `span` floats each.
-cdef enum:
-    FACTOR
-    COUNTS
-    REDUCED  # the factor with one token fewer, where there is one
-    ABSENT  # the shapes of topics with no other token in the document
-    PRESENT
-    OTHERS  # n_k + sum(eta) without this document
-    SUMS
-    ROW  # one word's counts
-    LANE_ROWS
 
 
 cdef class Tokens:
@@ -92,44 +79,6 @@ cdef inline void count_document(
         store(<float*>counts + i, splat(0))
     for i in range(chain.offsets[d], end):
         counts[topics[i]] += 1
-
-
-cdef float open_document(const Chain* chain, float* lane, Py_ssize_t d) noexcept nogil:
-    """Fill a lane that holds a document's counts, and return the sum of its topic weights."""
-    cdef Prior prior = chain.prior
-    cdef Py_ssize_t k, span = prior.span
-    cdef int32_t* counts = <int32_t*>lane + COUNTS * span
-    cdef vfloat absent, present, count, others, weight, mass = splat(0)
-    for k from 0 <= k < span by WIDTH:
-        absent = present = load(prior.base + k)
-        if prior.kind == PRESENCE:
-            present = load(prior.boost + k)
-            absent = present * presence_if_unused(&prior, k, chain.rates[d])
-        count = to_float(load_int(counts + k))
-        others = to_float(load_int(chain.totals + k) - load_int(counts + k))
-        others = others + load(chain.smoothing + k)
-        weight = where(less(splat(0), count), count + present, absent)
-        mass = mass + weight
-        store(lane + FACTOR * span + k, weight / (others + count))
-        store(lane + COUNTS * span + k, count)
-        weight = where(less(splat(1), count), count - splat(1) + present, absent)
-        store(lane + REDUCED * span + k, weight / (others + (count - splat(1))))
-        store(lane + ABSENT * span + k, absent)
-        store(lane + PRESENT * span + k, present)
-        store(lane + OTHERS * span + k, others)
-    if prior.kind != CLUSTER:
-        return total(mass)
-    k = chain.clusters[d]
-    lane[ABSENT * span + k] += prior.boost[k]
-    lane[PRESENT * span + k] += prior.boost[k]
-    lane[FACTOR * span + k] = factor_at(lane + k, span, lane[COUNTS * span + k])
-    lane[REDUCED * span + k] = factor_at(lane + k, span, lane[COUNTS * span + k] - 1)
-    return total(mass) + prior.boost[k]
-
-
-cdef inline float factor_at(const float* topic, Py_ssize_t span, float count) noexcept nogil:
-    """The factor at this count, for the topic whose column of a lane starts at `topic`."""
-    return (count + topic[(ABSENT + (count > 0)) * span]) / (count + topic[OTHERS * span])
 
 
 cdef inline Integers row_of(Integers counts, Py_ssize_t start) noexcept nogil:

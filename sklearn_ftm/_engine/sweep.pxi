@@ -4,41 +4,37 @@
 # lanes may share them out in any way with the same result. Rounds of one document are the exact
 # collapsed Gibbs sampler.
 
-cdef void sample_documents(
-    const Chain* chain, float* lanes, Py_ssize_t n_lanes, Py_ssize_t first, Py_ssize_t last,
-    uint64_t seed, Outbox* outbox,
-) noexcept nogil:
+cdef void sample_documents(const Task* task, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+    cdef const Chain* chain = task.chain
     cdef Py_ssize_t size, span = chain.prior.span, group = 16 // WIDTH
     cdef bint wide = chain.counts.wide, seeded = chain.pseudo_counts != NULL
     while first < last:
         size = last - first
-        if size > n_lanes:  # the last two bundles share what is left
-            size = min(n_lanes, (size + 1) // 2)
-        # Each constant layout compiles to its own unrolled copy of the kernel.
+        if size > task.n_lanes:  # the last two bundles share what is left
+            size = min(task.n_lanes, (size + 1) // 2)
+        # Each layout's constants compile to their own copy of the kernel.
         if chain.rows.entries != NULL:
-            sample_bundle(chain, Layout(span, 4, 0, 0, 1), lanes, first, size, seed, outbox)
+            sample_bundle(task, Layout(span, 4, 0, 0, 1), first, size)
+        elif span > 128 and (wide or seeded):
+            sample_bundle(task, Layout(span, 4, wide, seeded, 0), first, size)
         elif span > 128:
-            if wide or seeded:
-                sample_bundle(
-                    chain, Layout(span, 4, wide, seeded, 0), lanes, first, size, seed, outbox
-                )
-            else:
-                sample_bundle(chain, Layout(span, 4, 0, 0, 0), lanes, first, size, seed, outbox)
-        elif seeded:
-            sample_bundle(chain, Layout(span, group, wide, 1, 0), lanes, first, size, seed, outbox)
-        elif wide:
-            sample_bundle(chain, Layout(span, group, 1, 0, 0), lanes, first, size, seed, outbox)
-        elif span == 16:
-            sample_bundle(chain, Layout(16, group, 0, 0, 0), lanes, first, size, seed, outbox)
-        elif span == 32:
-            sample_bundle(chain, Layout(32, group, 0, 0, 0), lanes, first, size, seed, outbox)
-        elif span == 64:
-            sample_bundle(chain, Layout(64, group, 0, 0, 0), lanes, first, size, seed, outbox)
-        elif span == 112:
-            sample_bundle(chain, Layout(112, group, 0, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(task, Layout(span, 4, 0, 0, 0), first, size)
+        elif wide or seeded:
+            sample_bundle(task, Layout(span, group, wide, seeded, 0), first, size)
         else:
-            sample_bundle(chain, Layout(span, group, 0, 0, 0), lanes, first, size, seed, outbox)
+            sample_bundle(task, Layout(span, group, 0, 0, 0), first, size)
         first += size
+
+
+cdef void sample_part(Task task, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+    """Sample a range's long documents, and then its short ones."""
+    cdef Py_ssize_t j, middle = first_short(task.chain, first, last)
+    cdef Masses clear
+    sample_documents(&task, first, middle)
+    for j in range(min(task.n_lanes, last - middle)):
+        clear = clear_lane(task.chain, lane_in(task.memory, task.chain.prior.span, j))
+    task.clear = &clear
+    sample_documents(&task, middle, last)
 
 
 cdef inline void apply_moves(const Chain* chain, const Move* move, const Move* end) noexcept nogil:
@@ -121,10 +117,9 @@ cdef class Sweeper:
         for owner in range(self.n_parts):
             outbox.ends[owner] = self.list_of(r, part, owner)
         memset(outbox.total_changes, 0, self.state.chain.prior.span * sizeof(int32_t))
-        sample_documents(
-            &self.state.chain, lanes, self.n_lanes, self.parts[r, part], self.parts[r, part + 1],
-            substream(self.seed, sweep), &outbox,
-        )
+        cdef uint64_t seed = substream(self.seed, sweep)
+        cdef Task task = Task(&self.state.chain, lanes, self.n_lanes, seed, &outbox, NULL)
+        sample_part(task, self.parts[r, part], self.parts[r, part + 1])
         atomic_add(&self.log_likelihoods[sweep], outbox.log_likelihood)
 
     cdef void commit(self, Py_ssize_t number, Py_ssize_t owner) noexcept nogil:

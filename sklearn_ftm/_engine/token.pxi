@@ -26,28 +26,18 @@ cdef struct Token:
     float factor  # the old topic's, for which the lane holds zero
 
 
-cdef inline float* prefixes_of(float* lane, Py_ssize_t span) noexcept nogil:
-    """Sums across the columns. Before them come room for a sparse row's end, and a zero."""
-    return lane + LANE_ROWS * span + 32
-
-
-cdef inline Py_ssize_t size_of_lane(Py_ssize_t span) noexcept nogil:
-    # An odd number of cache lines spreads the lanes over the cache's sets.
-    return (LANE_ROWS * span + 48) | 16
-
-
 cdef inline size_t choose(bint condition, size_t a, size_t b) noexcept nogil:
     """A conditional with no branch to mispredict."""
     return b ^ (a ^ b) & -<size_t>condition
 
 
-cdef inline bint is_zero(const float* value) noexcept nogil:
-    return (<int32_t*>value)[0] == 0
+cdef inline bint is_zero(float value) noexcept nogil:
+    return (<int32_t*>&value)[0] == 0
 
 
 cdef inline bint is_below(const float* a, const float* b) noexcept nogil:
     # Non-negative floats are ordered as their bits are, and integers compare sooner.
-    return (<int32_t*>a)[0] < (<int32_t*>b)[0]
+    return (<uint32_t*>a)[0] < (<uint32_t*>b)[0]
 
 
 cdef inline void look_ahead(
@@ -84,7 +74,6 @@ cdef inline void lift(
     token.row = <void*>choose(repeated, <size_t>token.row, <size_t>token.next_row)
     if layout.mixed:
         token.n_entries = choose(repeated, token.n_entries, chain.rows.extents[word].length)
-        token.n_weighed = token.n_before = 0
     if layout.seeded:
         token.pseudo_counts = chain.pseudo_counts + word * chain.stride
     factor[token.old] = token.factor
@@ -126,16 +115,18 @@ cdef inline float weigh(
 
 
 cdef inline bint weigh_entries(
-    Py_ssize_t span, float* lane, Token* token, float* columns
+    Py_ssize_t span, float* lane, Token* token, float* columns, bint first
 ) noexcept nogil:
     """Add one more vector of a sparse row to the sums, and return whether any are left."""
-    cdef Py_ssize_t j = token.n_weighed
+    cdef Py_ssize_t j = 0 if first else token.n_weighed
     cdef vint entries = load_int(<int32_t*>token.row + j)
-    cdef vfloat running = load(columns) + entry_weights(entries, lane + FACTOR * span)
+    cdef vfloat running = entry_weights(entries, lane + FACTOR * span)
+    cdef int n_before = count_less_int(entries, <int>token.old << COUNT_BITS)
+    if not first:
+        running, n_before = running + load(columns), n_before + token.n_before
     store(lane + SUMS * span + j, running)
     store(columns, running)
-    token.n_before += count_less_int(entries, <int>token.old << COUNT_BITS)
-    token.n_weighed = j + WIDTH
+    token.n_weighed, token.n_before = j + WIDTH, n_before
     return j + WIDTH < token.n_entries
 
 
@@ -183,7 +174,7 @@ cdef inline Py_ssize_t search(
     cdef Py_ssize_t g, passed = 0
     cdef Py_ssize_t k = descend(sums, layout.span // (layout.group * WIDTH), column, target)
     cdef float weight
-    target -= (k >= WIDTH) * sums[max(k - WIDTH, 0)]
+    target -= sums[k - WIDTH]
     k = (k - column) * layout.group + column
     for g from 0 <= g < (layout.group - 1) * WIDTH by WIDTH:
         weight = word_weight(layout, token, k + g, 0) if by_word else 1
@@ -223,18 +214,18 @@ cdef inline bint move_token(
     Layout layout, float* lane, Token* token, Py_ssize_t new
 ) noexcept nogil:
     """Count the token in its new topic, if it may go there."""
-    cdef Py_ssize_t span = layout.span
-    cdef float* source = lane + token.old
-    cdef float* target = lane + new
-    cdef float left = source[REDUCED * span], before = target[FACTOR * span]
+    cdef Py_ssize_t span = layout.span, old = token.old
+    cdef float left = lane[REDUCED * span + old], before = lane[FACTOR * span + new]
     # No token leaves a frozen topic, and rounding sends none into one.
-    if unlikely(is_zero(source + REDUCED * span) or is_zero(target + FACTOR * span)):
+    if unlikely(is_zero(left) or is_zero(before)):
         return False
-    cdef float count = source[COUNTS * span] - 1
-    source[COUNTS * span], source[REDUCED * span] = count, factor_at(source, span, count - 1)
-    count = target[COUNTS * span] + 1
-    cdef float after = (count + target[PRESENT * span]) / (count + target[OTHERS * span])
-    target[COUNTS * span], target[REDUCED * span], target[FACTOR * span] = count, before, after
+    cdef float count = lane[COUNTS * span + new] + 1
+    cdef float after = (count + shapes_of(lane, span)[1][new]) / (count + lane[OTHERS * span + new])
+    lane[COUNTS * span + new], lane[FACTOR * span + new] = count, after
+    lane[REDUCED * span + new] = before
+    count = lane[COUNTS * span + old] - 1
+    lane[COUNTS * span + old] = count
+    lane[REDUCED * span + old] = factor_at(lane, span, old, count - 1)
     if layout.mixed:
         token.factor_total += (<double>after - before) + (<double>left - token.factor)
     token.factor = left
