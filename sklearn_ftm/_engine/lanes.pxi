@@ -25,7 +25,6 @@ cdef struct Masses:
     double factors
 
 
-
 cdef inline const float** shapes_of(const float* lane, Py_ssize_t span) noexcept nogil:
     """Two rows of shapes: for topics with no other token in the document, and for the rest."""
     return <const float**>(lane + LANE_ROWS * span + 16)  # after room for a sparse row's end
