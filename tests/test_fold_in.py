@@ -84,7 +84,7 @@ def test_flexible_short_documents(n_tokens, tau):
     for rng, topics, counts in small_cases(n_tokens):
         alpha, p = rng.uniform(0.1, 1, 4), rng.dirichlet([3] * 4)
         theta, chances = exact(topics, counts, alpha + np.eye(4) * tau, p)
-        model = with_topics(FlexibleLDA(4), topics, alpha_=alpha, tau_=tau, p_=p)
+        model = with_topics(FlexibleLDA(4, burstiness=False), topics, alpha_=alpha, tau_=tau, p_=p)
         proportions.append((model.transform([counts]), theta))
         clusters.append((model.cluster_proba([counts]), chances))
     assert mean_error(proportions) < 0.04

@@ -20,11 +20,13 @@ START_ETA = 0.1  # times a word's tokens per topic, if that is over one
 SEARCH_SWEEPS = 32  # of which half settle the start
 MERGING_SWEEPS = 2  # after each round of merges
 PLANTING_SWEEPS = 16
+MOST_PLANTING_SWEEPS = 64
 SETTLING_SWEEPS = 32  # of the burn-in, in which a model's parameters may jump
 FEWEST_CLUSTERS = 32
 OVERSHOOT = 1.25  # topics at the start, over those at the end
 MOST_TO_MERGE = 128  # down to a given number
 PARTNERS = 4  # the closest topics, with which one may merge in a round
+DEARER = 4.0  # times the evidence of a pair that must wait, at which a round of merges ends
 OPTIMISM = 0.4  # the place of a pair's evidence between its low and its high estimate
 SMALL_OPTIMISM = 0.47  # where tokens are so few that the low one would merge all topics in turn
 SMALL_TOKENS = 1000, 3000  # from that to the other
@@ -119,8 +121,11 @@ def make_schedule(
     n_left = request.n_sweeps - n_averaged
     n_searching = min(SEARCH_SWEEPS, n_left * 2 // 3) * is_searched
     n_chains = request.n_chains if is_searched and request.most > 1 else 1
-    n_planting = min(PLANTING_SWEEPS, n_left - n_searching) * (n_chains > 1)
-    n_left -= n_searching + n_planting
+    n_left -= n_searching
+    # A longer burn-in would only wander from the consensus.
+    n_wanted = max(PLANTING_SWEEPS, 0 if learns_number else n_left - SETTLING_SWEEPS)
+    n_planting = min(n_wanted, n_left, MOST_PLANTING_SWEEPS) * (n_chains > 1)
+    n_left -= n_planting
     n_confirming = min(4 * n_searching, n_left * 3 // 4) * learns_number
     n_start = min(max(request.n_start, FEWEST_CLUSTERS, int(request.fewest * OVERSHOOT)), MAX_SLOTS)
     # Beside a given number, spare topics must have sweeps to settle in, and be cheap to merge.

@@ -129,12 +129,15 @@ def _merge(sampler: Sampler, priors: Priors, search: Search, price: float) -> bo
     pairs = np.sort([rows, evidence.argsort(kind="stable")[:, : schedule.PARTNERS].ravel()], axis=0)
     # Merges that a ceiling forces go in steps, or they would run out of close pairs.
     forced_to = most + max(0, n_left - most) // 3
+    limit = np.inf
     for a, b in pairs.T[evidence[tuple(pairs)].argsort(kind="stable")].tolist():
-        if n_left <= fewest or evidence[a, b] >= (price if n_left <= forced_to else np.inf):
+        if n_left <= fewest or evidence[a, b] >= (price if n_left <= forced_to else limit):
             break
         if free[a] and free[b]:
             parents[b], free[a], free[b] = a, False, False
             n_left -= 1
+        elif parents[a] != parents[b]:  # far dearer pairs must not go before this one that waits
+            limit = min(limit, max(price, schedule.DEARER * evidence[a, b]))
     if n_left == n_topics:
         return False
     labels = np.unique(parents[parents], return_inverse=True)[1]

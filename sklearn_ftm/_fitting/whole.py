@@ -16,6 +16,7 @@ from .._utils.threads import Threads
 from .._utils.validation import document_lengths
 from .fit import Run, fit_topics
 from .footprint import Size, check_fit
+from .outliers import without_outliers
 from .repeats import learn_burstiness, sample_documents
 from .schedule import Request, make_schedule
 
@@ -24,17 +25,18 @@ def fit_matrix(
     X: sparse.csr_array, priors: Priors, request: Request, seed: int, threads: Threads, verbose: int
 ) -> tuple[Topics, Run]:
     check_fit(Size.of(X, without_repeats=priors.is_bursty), priors, request, threads)
-    burstiness = PLAIN
+    burstiness, kept = PLAIN, X
     if priors.is_bursty:
-        n_documents = int(np.count_nonzero(document_lengths(X)))
-        sample = sample_documents(X, n_tokens=int(X.data.sum()), n_documents=n_documents, seed=seed)
+        kept = without_outliers(X)
+        n_documents, n_tokens = int(np.count_nonzero(document_lengths(kept))), int(kept.data.sum())
+        sample = sample_documents(kept, n_tokens=n_tokens, n_documents=n_documents, seed=seed)
         burstiness = learn_burstiness(sample, priors, request, seed, threads)
         del sample
-    rng, tables = np.random.default_rng(seed), burstiness.tables(X)
-    if priors.is_bursty:  # only now is the number of tokens known
-        check_fit(Size.of(tables), priors, request, threads)
+    rng, tables = np.random.default_rng(seed), burstiness.tables(kept)
+    if priors.is_bursty:
+        check_fit(Size.of(tables), priors, request, threads)  # only now are the tokens known
     corpus = Corpus.from_counts(tables, rng)
-    del tables
+    del tables, kept
     chain = LocalChain.start(corpus, threads)
     topics, run = fit_chain(chain, priors, request, rng, verbose)
     return replace(topics, word_counts=count_words(X), burstiness=burstiness), run

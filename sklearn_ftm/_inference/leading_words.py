@@ -15,7 +15,10 @@ _CELLS_PER_STEP = 2**18
 
 
 def lean_to_leading_words(chances: np.ndarray, X: sparse.csr_array, topics: Topics) -> np.ndarray:
-    """Weigh, in place, each document's chances by a power of its cosine with each topic."""
+    """Give the highest chance, in place, to the cluster that is best by chance and cosine together.
+
+    The two exchange their chances, since the product would be far too sure of itself.
+    """
     by_word = topics.components.T
     lengths = np.sqrt(np.einsum("wk,wk->k", by_word, by_word, dtype=np.float64))
     for rows in pieces(X.shape[0], max(1, _CELLS_PER_STEP // len(topics))):
@@ -23,7 +26,12 @@ def lean_to_leading_words(chances: np.ndarray, X: sparse.csr_array, topics: Topi
         seen.data *= topics.word_counts[seen.indices] > 0
         n_tokens = seen.sum(axis=1)[:, None]
         cosines = (seen.sqrt() @ by_word / lengths).clip(1e-30)
-        cosines /= cosines.max(axis=1, keepdims=True)
-        weights = chances[rows] * (cosines ** (_POWER / n_tokens.clip(1))).clip(1e-200)
-        chances[rows] = weights / weights.sum(axis=1, keepdims=True)
+        part, each = chances[rows], np.arange(len(cosines))
+        powers = _POWER / n_tokens.clip(1) * (n_tokens > 0)
+        with np.errstate(divide="ignore"):
+            best, top = (
+                (np.log(part) + powers * np.log(cosines)).argmax(axis=1),
+                part.argmax(axis=1),
+            )
+        part[each, best], part[each, top] = part[each, top], part[each, best]
     return chances

@@ -1,6 +1,7 @@
 """What the four estimators share: their public methods, on top of the fitting layer."""
 
 import copy
+import warnings
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +12,11 @@ from typing import Any, ClassVar, TypeAlias, TypeVar
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._fitting.convergence import has_converged
 from .._fitting.fit import Run, fit_topics
 from .._fitting.footprint import Size, check_fit, check_shape
 from .._fitting.schedule import START_ETA, Request, make_schedule
@@ -55,7 +58,11 @@ class BaseTopicModel(
         "max_iter": [Interval(Integral, 1, None, closed="left")],
         "n_init": [Interval(Integral, 1, None, closed="left")],
         "warm_start": ["boolean"],
-        "n_jobs": [None, Integral],
+        "n_jobs": [
+            None,
+            Interval(Integral, None, -1, closed="right"),
+            Interval(Integral, 1, None, closed="left"),
+        ],
         "random_state": ["random_state"],
         "verbose": ["verbose"],
     }
@@ -102,6 +109,7 @@ class BaseTopicModel(
             The fitted estimator. If the fit fails or is interrupted, it is left as it was.
         """
         self._fit(X)
+        self._warn_unless_converged()
         return self
 
     def fit_transform(self, X: Counts, y: object = None) -> np.ndarray:
@@ -120,7 +128,22 @@ class BaseTopicModel(
             The same as ``fit(X).transform(X)``.
         """
         counts = self._fit(X, will_transform=True)
+        self._warn_unless_converged()
         return self._fold_in().proportions(counts)
+
+    @property
+    def converged_(self) -> bool:
+        check_is_fitted(self)
+        return has_converged(self.log_likelihood_trace_, self._table_counts.sum())
+
+    def _warn_unless_converged(self) -> None:
+        if not self.converged_:
+            warnings.warn(
+                f"The topics were still improving after max_iter={self.max_iter} sweeps, so more "
+                "would change them. Raise max_iter.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
 
     @fit_context(prefer_skip_nested_validation=True)
     def _fit(self, X: Counts, will_transform: bool = False) -> sparse.csr_array:

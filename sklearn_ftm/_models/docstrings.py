@@ -59,6 +59,9 @@ SHARED_ATTRIBUTES = """components_ : ndarray of shape (n_components_, n_features
         The number of non-empty training documents.
     n_iter_ : int
         The number of sweeps of the final chain.
+    converged_ : bool
+        Whether that chain had stopped improving when it was averaged. If not, ``fit`` gives a
+        ``ConvergenceWarning``.
     log_likelihood_trace_ : ndarray of shape (n_iter_,)
         For each sweep, the sum of every token's log probability given all other tokens.
     n_components_trace_ : ndarray of shape (n_iter_,)

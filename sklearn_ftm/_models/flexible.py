@@ -164,8 +164,9 @@ class FlexibleLDA(ParametricTopicModel):
     def cluster_proba(self, X: Counts) -> np.ndarray:
         """Infer the probability of each document's cluster. Cluster k favours topic k.
 
-        With ``burstiness=False`` it is the paper's posterior. Otherwise a short document also leans
-        to the topics whose leading words it holds, which clusters real text better.
+        With ``burstiness=False`` it is the paper's posterior. Otherwise the highest probability may
+        go to another likely cluster, whose topic is led by the document's words. That clusters
+        short texts better.
 
         Parameters
         ----------
@@ -177,11 +178,9 @@ class FlexibleLDA(ParametricTopicModel):
         ndarray of shape (n_documents, n_components_)
             Rows sum to 1.
         """
-        X = self._check_counts(X)
-        chances = self._fold_in().chances(X)
-        return lean_to_leading_words(chances, X, self._topics) if self.burstiness else chances
-
-    predict_proba = cluster_proba  # the name that a Pipeline passes on
+        fold_in, X = self._fold_in(), self._check_counts(X)
+        chances = fold_in.chances(X)
+        return lean_to_leading_words(chances, X, fold_in.topics) if self.burstiness else chances
 
     def predict(self, X: Counts) -> np.ndarray:
         """Infer each document's most probable cluster.

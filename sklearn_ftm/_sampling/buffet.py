@@ -92,8 +92,8 @@ class FocusedProportions(Proportions):
 
     def settle(self, statistics: Statistics, is_first: bool) -> None:
         if is_first:
-            n_documents, shares = statistics.count_presence()
-            self.pi = (n_documents / statistics.n_documents).clip(max=0.9)
+            n_documents, shares = np.nan_to_num(statistics.count_presence())  # old files lack it
+            self.pi = ((1 + n_documents) / statistics.n_documents).clip(max=0.9)
             self.phi = self._least_weight + (1 + shares) / (1 + n_documents - shares)
         counts = statistics.sample_counts(_SETTLING_DOCUMENTS)
         seen = np.flatnonzero(counts.sum(axis=0))
@@ -126,7 +126,8 @@ class FocusedProportions(Proportions):
             self.alpha = float(draw_concentration(len(every_excess), harmonic, rng))
         if "gamma" not in self.fixed:
             self._draw_gamma(every_excess / self._scale, rng)
-        self.threshold = min(0.01, 0.5 / n_draws)
+        # Where a price makes new topics rare, a low threshold is free, and freezes fewer old ones.
+        self.threshold = min(0.01, 0.5 / n_draws) * max(np.exp(-self.price), 1e-3)
         new_pi, new_phi = self._draw_unused_topics(statistics, n_empty, rng)
         self.pi, self.phi = add_topics(
             statistics.sizes, self.max_topics, (self.pi, new_pi), (self.phi, new_phi)
