@@ -23,6 +23,8 @@ TITLES = {
     "ohsumed": "OHSUMED",
     "nips": "NIPS",
     "stackoverflow_titles": "Stack Overflow titles",
+    "banking77": "Banking77",
+    "bbc_news": "BBC News",
     "twins_gut": "Gut microbiome",
     "library_heist": "Library heist",
 }

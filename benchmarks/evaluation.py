@@ -1,4 +1,4 @@
-"""One evaluator for every library's topics: the same fold-in, scored on the same tokens."""
+"""One evaluator for every library's topics: the same inference, scored on the same tokens."""
 
 from copy import copy
 from typing import Any
@@ -8,9 +8,11 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.pairwise import cosine_similarity
 
-from sklearn_ftm import GibbsLDA, metrics
+from sklearn_ftm import FocusedTopicModel, GibbsLDA, metrics
+from sklearn_ftm._engine._scalar import split_tokens
 from sklearn_ftm._fitting.repeats import fit_repeats
 
+from . import reference
 from .adapters.common import Fit, Topics
 
 # A peer may report a weight that has underflowed to zero.
@@ -48,6 +50,20 @@ def planted_cosines(model: Any, planted: np.ndarray) -> np.ndarray:
     return similarity[linear_sum_assignment(similarity, maximize=True)]
 
 
-def correlation(model: Any, train: sparse.csr_matrix) -> float:
-    """Return the correlation over topics between presence frequency and proportion."""
-    return float(metrics.presence_proportion_correlation(model, train))
+def as_reference(model: Any) -> reference.Model:
+    """Hand a fitted FTM, HDP or LDA to the slow estimators."""
+    if isinstance(model, FocusedTopicModel):
+        return reference.Model(model.components_, model.topic_weight_, model.topic_presence_)
+    return reference.Model(model.components_, model._topics.prior.base)
+
+
+def halves(X: sparse.csr_matrix) -> list[sparse.csr_matrix]:
+    """Return the tokens that `perplexity` sees and those that it predicts, where it sees any."""
+    X = X[X.sum(axis=1).A1 > 1].sorted_indices()
+    parts = split_tokens(X.indptr.astype(np.int64), X.indices, X.data)
+    return [sparse.csr_matrix((each, X.indices, X.indptr), X.shape) for each in parts]
+
+
+def perplexity_of(proportions: np.ndarray, topics: np.ndarray, X: sparse.csr_matrix) -> float:
+    """Return the perplexity of documents with the given proportions."""
+    return float(np.exp(-X.multiply(np.log(proportions @ topics)).sum() / X.sum()))

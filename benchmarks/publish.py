@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ class Target:
     value: float
     at_least: float | None = None
     at_most: float | None = None
+    shown: str | None = None  # in place of the value, such as with its spread
 
     @property
     def met(self) -> bool:
@@ -40,7 +42,7 @@ def target_table(targets: Iterable[Target]) -> str:
             "target": f"≤ {target.at_most:g}"
             if target.at_least is None
             else f"≥ {target.at_least:g}",
-            "measured": target.value,
+            "measured": target.shown or target.value,
             "verdict": "met" if target.met else "**missed**",
         }
         for target in targets
@@ -81,6 +83,6 @@ def write_page(page: Path, notice: str, template: Path, **parts: str) -> None:
 def _cell(value: Any) -> str:
     if pd.isna(value):
         return ""
-    if isinstance(value, str):
-        return TITLES.get(value, value)
+    if not isinstance(value, Real):
+        return TITLES.get(value, str(value))
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -56,7 +56,9 @@ def _describe_machine() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     software = [f"sklearn-ftm {sklearn_ftm.__version__} ({INSTRUCTION_SET} build)"]
-    software += [f"{name} {version(name)}" for name in ("tomotopy", "topica", "gensim")]
+    software += [f"{name} {version(name)}" for name in ("gensim", "topica", "tomotopy")]
+    if build := os.environ.get("TOMOTOPY_ISA"):
+        software[-1] += f" ({build} build)"
     software += [f"scikit-learn {version('scikit-learn')}", f"NumPy {version('numpy')}"]
     if mallet.is_installed():
         software.append(f"MALLET {mallet.version()}")

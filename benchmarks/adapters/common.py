@@ -28,7 +28,8 @@ class Fit:
     model: Any
     sweeps: int
     seconds: float
-    # Seconds per sweep over the last quarter of the run, where the library reveals it.
+    # The time of the first fifth of the run, and of one sweep near its end, where they are known.
+    early_seconds: float | None = None
     late_sweep_seconds: float | None = None
     # Each training document's group, from a peer that is not a mixed-membership model.
     clusters: np.ndarray | None = None

@@ -52,9 +52,9 @@ def fit_lda(
         }
         marks, eta = _train(_command("train-topics", options), folder, eta)
         topics = _read_topics(folder, (n_topics, X.shape[1]), eta)
-    late_tens = max(1, sweeps // 40)
-    late_sweep_seconds = (marks[-1] - marks[-1 - late_tens]) / (10 * late_tens)
-    return Fit(topics, sweeps, marks[-1] - marks[0], late_sweep_seconds)
+    tens = max(1, sweeps // 50)
+    late_sweep_seconds = (marks[-1] - marks[-1 - tens]) / (10 * tens)
+    return Fit(topics, sweeps, marks[-1] - marks[0], marks[tens] - marks[0], late_sweep_seconds)
 
 
 def _command(name: str, options: dict[str, object]) -> list[str]:

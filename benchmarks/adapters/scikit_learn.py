@@ -54,10 +54,11 @@ def fit_lsa(X: sparse.csr_matrix, n_topics: int, n_dimensions: int) -> Fit:
     return Fit(topics, model.n_iter_, seconds, clusters=model.labels_)
 
 
-def with_topics(components: np.ndarray) -> LatentDirichletAllocation:
+def with_topics(components: np.ndarray, alpha: float) -> LatentDirichletAllocation:
     """Return a default estimator that holds the given pseudo-counts, ready to `transform`."""
     n_topics, n_words = components.shape
-    model = LatentDirichletAllocation(n_topics).partial_fit(np.ones((1, n_words)))
+    model = LatentDirichletAllocation(n_topics, doc_topic_prior=alpha)
+    model.partial_fit(np.ones((1, n_words)))
     model.components_ = components.astype(np.float64, order="C")  # as its own fit leaves them
     totals = model.components_.sum(axis=1, keepdims=True)
     model.exp_dirichlet_component_ = np.exp(digamma(model.components_) - digamma(totals))

@@ -7,17 +7,19 @@ from typing import Any
 import numpy as np
 import tomotopy
 from scipy import sparse
+from scipy.special import digamma
 
 from .common import ALPHA, ETA, Fit, Topics, in_column_order, token_lists
 
-INSTRUCTION_SET = tomotopy.isa
+_TIMED_SWEEPS = 10
+_FIXED_POINT_STEPS = 200
 
 
-def fit_lda(X: sparse.csr_matrix, n_topics: int, sweeps: int) -> Fit:
-    """Fit LDA with fixed priors."""
+def sweep_seconds(X: sparse.csr_matrix, n_topics: int) -> float:
+    """Time a sweep of LDA with fixed priors. The sampler is dense, so it keeps one pace."""
     model = fixed_prior_lda(X, n_topics)
-    seconds, late_sweep_seconds = _train_in_two_parts(model, sweeps)
-    return Fit(_topics(model), sweeps, seconds, late_sweep_seconds)
+    _train(model, _TIMED_SWEEPS)
+    return _train(model, _TIMED_SWEEPS) / _TIMED_SWEEPS
 
 
 def fixed_prior_lda(X: sparse.csr_matrix, n_topics: int) -> tomotopy.LDAModel:
@@ -28,14 +30,18 @@ def fixed_prior_lda(X: sparse.csr_matrix, n_topics: int) -> tomotopy.LDAModel:
 
 
 def trace_lda(
-    X: sparse.csr_matrix, n_topics: int, stops: Iterable[int], **settings: Any
+    X: sparse.csr_matrix, n_topics: int, stops: Iterable[int], n_samples: int = 1, **settings: Any
 ) -> Iterator[Fit]:
-    """Run one chain, which learns alpha, and yield its state after each number of sweeps."""
+    """Run one chain, which learns alpha. At each stop, yield the mean of samples since the last."""
     model = _add_documents(tomotopy.LDAModel(k=n_topics, seed=0, **settings), X)
     seconds = 0.0
-    for sweeps in stops:
-        seconds += _train(model, sweeps - model.global_step)
-        yield Fit(_topics(model), sweeps, seconds)
+    for stop in stops:
+        samples = []
+        for sweeps in np.linspace(model.global_step, stop, n_samples + 1, dtype=int)[1:]:
+            seconds += _train(model, int(sweeps) - model.global_step)
+            samples.append(_topics(model))
+        components = np.mean([sample.components for sample in samples], axis=0)
+        yield Fit(Topics(components, samples[-1].alpha), stop, seconds)
 
 
 def fit_hdp(X: sparse.csr_matrix, sweeps: int, learn: bool = True, **settings: Any) -> Fit:
@@ -43,10 +49,24 @@ def fit_hdp(X: sparse.csr_matrix, sweeps: int, learn: bool = True, **settings: A
     model = _add_documents(tomotopy.HDPModel(seed=0, **settings), X)
     if not learn:
         model.optim_interval = 0
-    seconds, late_sweep_seconds = _train_in_two_parts(model, sweeps)
-    # The conversion drops the dead slots and estimates a per-topic prior.
+    seconds = _train(model, sweeps)
+    # The conversion drops the dead slots. The prior that it estimates is several times too large.
     lda, _ = model.convert_to_lda()
-    return Fit(_topics(lda), sweeps, seconds, late_sweep_seconds)
+    return Fit(Topics(_topics(lda).components, _refitted_alpha(lda)), sweeps, seconds)
+
+
+def _refitted_alpha(model: tomotopy.LDAModel) -> np.ndarray:
+    """Maximise the likelihood of the documents' topic counts, by Minka's fixed point."""
+    counts = np.array([np.bincount(each.topics, minlength=model.k) for each in model.docs])
+    documents, topics = counts.nonzero()
+    cells, lengths = counts[documents, topics], counts.sum(axis=1)
+    alpha = np.full(model.k, 1 / model.k)
+    for _ in range(_FIXED_POINT_STEPS):
+        gains = np.bincount(
+            topics, digamma(cells + alpha[topics]) - digamma(alpha[topics]), model.k
+        )
+        alpha *= gains / np.sum(digamma(lengths + alpha.sum()) - digamma(alpha.sum()))
+    return alpha
 
 
 def _add_documents(model: tomotopy.LDAModel, X: sparse.csr_matrix) -> tomotopy.LDAModel:
@@ -59,12 +79,6 @@ def _train(model: tomotopy.LDAModel, sweeps: int) -> float:
     start = perf_counter()
     model.train(sweeps, workers=1)
     return perf_counter() - start
-
-
-def _train_in_two_parts(model: tomotopy.LDAModel, sweeps: int) -> tuple[float, float]:
-    late_sweeps = max(1, sweeps // 4)
-    early, late = _train(model, sweeps - late_sweeps), _train(model, late_sweeps)
-    return early + late, late / late_sweeps
 
 
 def _topics(model: tomotopy.LDAModel) -> Topics:

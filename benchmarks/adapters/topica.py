@@ -14,11 +14,11 @@ from .common import ALPHA, ETA, Fit, Topics, in_column_order, token_lists
 _NO_EXTRAS: dict[str, Any] = {"keep_theta_draws": False, "check_every": 0}
 
 
-def fit_lda(X: sparse.csr_matrix, n_topics: int, sweeps: int, sampler: str = "sparse") -> Fit:
-    """Fit LDA with fixed priors. `sweeps` must be a multiple of four."""
+def fit_lda(X: sparse.csr_matrix, n_topics: int, sweeps: int) -> Fit:
+    """Fit LDA with fixed priors, by the sparse sampler. `sweeps` must be a multiple of five."""
     corpus = _corpus(X)
     model = topica.LDA(
-        n_topics, alpha_sum=ALPHA * n_topics, beta=ETA, optimize_interval=0, sampler=sampler
+        n_topics, alpha_sum=ALPHA * n_topics, beta=ETA, optimize_interval=0, sampler="sparse"
     )
     marks = [perf_counter()]
     model.fit(
@@ -27,11 +27,12 @@ def fit_lda(X: sparse.csr_matrix, n_topics: int, sweeps: int, sampler: str = "sp
         num_samples=1,
         sample_interval=1,
         progress=lambda *_: marks.append(perf_counter()),
-        progress_interval=sweeps // 4,
+        progress_interval=sweeps // 5,
         **_NO_EXTRAS,
     )
-    late_sweep_seconds = (marks[-1] - marks[-2]) / (sweeps // 4)
-    return Fit(_topics(model, model.alpha), sweeps, marks[-1] - marks[0], late_sweep_seconds)
+    late_sweep_seconds = (marks[-1] - marks[-2]) / (sweeps // 5)
+    seconds = marks[-1] - marks[0], marks[1] - marks[0], late_sweep_seconds
+    return Fit(_topics(model, model.alpha), sweeps, *seconds)
 
 
 def fit_tuned_lda(

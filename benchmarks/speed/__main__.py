@@ -1,14 +1,18 @@
-"""Time sklearn-ftm beside the other libraries, and write doc/benchmarks.md."""
+"""Time sklearn-ftm beside the other libraries; write benchmarks/SPEED.md and doc/benchmarks.md."""
 
+import os
 from argparse import ArgumentParser
+from importlib import import_module
+from pathlib import Path
+from time import perf_counter
 
 from threadpoolctl import threadpool_limits
 
-from .. import results
+from .. import publish, results
 from ..corpora import TITLES
-from . import page
+from . import SECTIONS
+from .builds import fastest_tomotopy
 from .options import Options
-from .sections import SECTIONS
 
 
 def main() -> None:
@@ -16,18 +20,33 @@ def main() -> None:
     parser.add_argument(
         "--sections",
         nargs="*",
-        choices=list(SECTIONS),
-        default=list(SECTIONS),
-        help="each replaces its own stored results; with no names, only the page is written",
+        choices=SECTIONS,
+        default=SECTIONS,
+        help="each replaces its own stored results; with no names, only the pages are written",
     )
     parser.add_argument("--corpora", nargs="+", choices=list(TITLES))
     parser.add_argument("--topics", nargs="+", type=int)
+    parser.add_argument(
+        "--earlier", type=Path, help="a built checkout of an earlier release, for `command`"
+    )
+    parser.add_argument(
+        "--quick", action="store_true", help="try the code on tiny corpora; writes to build/quick"
+    )
     arguments = parser.parse_args()
-    options = Options(arguments.corpora, arguments.topics)
-    with threadpool_limits(1):
-        for name in arguments.sections:
-            results.record(f"speed_{name}", SECTIONS[name].run(options))
-    page.write()
+    options = Options(arguments.corpora, arguments.topics, arguments.earlier, arguments.quick)
+    if options.quick:
+        root = publish.DOC.parent / "build" / "quick"
+        publish.DOC, results.FOLDER = root / "doc", root / "benchmarks" / "results"
+        results.FOLDER.mkdir(parents=True, exist_ok=True)
+    if arguments.sections:
+        os.environ["TOMOTOPY_ISA"] = fastest_tomotopy(options)
+    # The modules are imported only now, since tomotopy chooses its build when it is imported.
+    for name in arguments.sections:
+        section, start = import_module(f".{name}", __package__), perf_counter()
+        with threadpool_limits(1):
+            results.record(f"speed_{name}", section.measure(options))
+        print(f"{name} took {(perf_counter() - start) / 60:.1f} minutes", flush=True)
+    import_module(".page", __package__).write()
 
 
 if __name__ == "__main__":
