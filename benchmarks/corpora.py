@@ -24,7 +24,7 @@ TITLES = {
     "nips": "NIPS",
     "stackoverflow_titles": "Stack Overflow titles",
     "banking77": "Banking77",
-    "bbc_news": "BBC News",
+    "search_snippets": "Search snippets",
     "twins_gut": "Gut microbiome",
     "library_heist": "Library heist",
 }

@@ -15,7 +15,6 @@ from ..results import Row
 from .options import Options
 from .timing import median_seconds
 
-ROUNDS = 2
 ARGUMENTS = "fit posts.csv --group-column group --out results --overwrite --quiet --jobs 1"
 
 
@@ -29,9 +28,8 @@ def measure(options: Options) -> Iterator[Row]:
         pd.DataFrame({"text": texts, "group": labels}).to_csv(
             Path(folder, "posts.csv"), index=False
         )
-        for round_ in range(ROUNDS):
-            times = {name: median_seconds(_run, path, folder) for name, path in checkouts.items()}
-            yield {"round": round_, "documents": len(texts), **times}
+        times = {name: median_seconds(_run, path, folder) for name, path in checkouts.items()}
+    yield {"documents": len(texts), **times}
 
 
 def _run(checkout: Path, folder: str) -> None:

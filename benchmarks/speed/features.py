@@ -18,21 +18,20 @@ from sklearn_ftm.text import TextVectorizer
 
 from ..results import Row
 from .options import Options
-from .timing import median_seconds
+from .timing import LONG_ROUNDS, median_seconds
 
-SMALL = 300
-ROUNDS = 2
+SIZES = 300, 5000
 
 
 def measure(options: Options) -> Iterator[Row]:
     """Every task starts from the texts, as the fit does."""
-    for n_texts in (SMALL, None):
+    for n_texts in SIZES:
         texts, labels = options.texts(n_texts)
         pipe = make_pipeline(TextVectorizer(), sklearn_ftm.FocusedTopicModel(random_state=0))
         case = {"documents": len(texts), "fit": median_seconds(pipe.fit, texts)}
         with TemporaryDirectory() as folder:
             for name, task in _tasks(pipe, texts, labels, Path(folder)).items():
-                for round_ in range(ROUNDS):
+                for round_ in range(LONG_ROUNDS):
                     yield case | {"task": name, "round": round_, "seconds": median_seconds(task)}
 
 

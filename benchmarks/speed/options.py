@@ -13,7 +13,6 @@ from .. import corpora
 
 Case = tuple[str, int]  # a corpus and a number of topics
 
-ROUNDS = 3
 _QUICK_TOKENS = 10_000
 _QUICK_TEXTS = 400
 _QUICK_TOPICS = 100
@@ -27,10 +26,6 @@ class Options:
     chosen_topics: list[int] | None = None
     earlier: Path | None = None
     quick: bool = False
-
-    @property
-    def rounds(self) -> range:
-        return range(2 if self.quick else ROUNDS)
 
     def cases(self, defaults: Sequence[Case]) -> list[Case]:
         chosen = (

@@ -10,7 +10,7 @@ from ..adapters.common import Fit
 from ..results import Row
 from .curves import OURS
 from .options import Options
-from .timing import median_seconds
+from .timing import LONG_ROUNDS, ROUNDS, median_seconds
 
 CASES = [
     *(("nips", n_topics) for n_topics in (20, 100, 500)),
@@ -32,7 +32,7 @@ def measure(options: Options) -> Iterator[Row]:
         timers = {OURS: _ours, "tomotopy": _tomotopy, "topica": partial(_sparse, topica.fit_lda)}
         if mallet.is_installed():
             timers["MALLET"] = partial(_sparse, mallet.fit_lda)
-        for round_ in options.rounds:
+        for round_ in range(ROUNDS if n_topics <= 100 else LONG_ROUNDS):
             times = {library: timer(X, n_topics) for library, timer in timers.items()}
             for library, by_sweeps in times.items():
                 for sweeps, seconds in by_sweeps.items():

@@ -12,6 +12,7 @@ from ..adapters import ours
 from ..adapters.common import ALPHA, ETA
 from ..results import Row
 from .options import Options
+from .timing import LONG_ROUNDS, ROUNDS
 
 FIXED = ours.PLAIN | {"alpha": ALPHA, "topic_word_prior": ETA}
 FITS = {
@@ -29,7 +30,7 @@ def measure(options: Options) -> Iterator[Row]:
         settings = {"one thread": (1, 0), "two threads": (2, 0)}
         if name == CROWDED:
             settings |= {"too many threads": (4 * cores, 0), "busy machine": (2, cores)}
-        for seed in options.rounds:
+        for seed in range(LONG_ROUNDS if name.startswith("default") else ROUNDS):
             for setting, (n_jobs, n_rivals) in settings.items():
                 with _rivals(n_rivals):
                     start = process_time()

@@ -11,6 +11,8 @@ from unittest.mock import patch
 
 Result = TypeVar("Result")
 
+ROUNDS = 3
+LONG_ROUNDS = 2  # where a round takes about a minute
 _LEAST_SECONDS = 0.2
 
 

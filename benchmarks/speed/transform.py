@@ -10,7 +10,7 @@ from ..adapters.common import ALPHA
 from ..results import Row
 from .curves import OURS
 from .options import Options
-from .timing import median_seconds
+from .timing import ROUNDS, median_seconds
 
 CASES = [("20newsgroups", 20), ("20newsgroups", 100)]
 FIT_SWEEPS = 100
@@ -38,7 +38,7 @@ def measure(options: Options) -> Iterator[Row]:
             }
             for name, each in libraries.items()
         }
-        for round_ in options.rounds:
+        for round_ in range(ROUNDS):
             for name, each in libraries.items():
                 case = {"corpus": corpus, "topics": n_topics, "round": round_, "library": name}
                 yield case | {"seconds": median_seconds(each.transform, test)} | accuracy[name]
