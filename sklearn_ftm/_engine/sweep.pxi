@@ -19,8 +19,10 @@ cdef void sample_documents(const Task* task, Py_ssize_t first, Py_ssize_t last) 
             sample_bundle(task, Layout(span, 4, wide, seeded, 0), first, size)
         elif span > 128:
             sample_bundle(task, Layout(span, 4, 0, 0, 0), first, size)
-        elif wide or seeded:
-            sample_bundle(task, Layout(span, group, wide, seeded, 0), first, size)
+        elif seeded:
+            sample_bundle(task, Layout(span, group, wide, 1, 0), first, size)
+        elif wide:
+            sample_bundle(task, Layout(span, group, 1, 0, 0), first, size)
         else:
             sample_bundle(task, Layout(span, group, 0, 0, 0), first, size)
         first += size

@@ -18,6 +18,7 @@ cdef struct Token:
     void* row
     char* next_row
     const float* pseudo_counts
+    const float* next_pseudo_counts
     double factor_total  # kept only if some rows are sparse
     uint32_t word, next_word, old
     int32_t n_entries  # of a sparse row, or -1
@@ -52,6 +53,8 @@ cdef inline void look_ahead(
         )
         prefetch(row)
         prefetch(<char*>row + 64)
+    if layout.seeded:
+        token.next_pseudo_counts = chain.pseudo_counts + word * chain.stride
     prefetch(chain.eta + word)
     token.next_word, token.next_row = word, <char*>row
 
@@ -75,7 +78,7 @@ cdef inline void lift(
     if layout.mixed:
         token.n_entries = choose(repeated, token.n_entries, chain.rows.extents[word].length)
     if layout.seeded:
-        token.pseudo_counts = chain.pseudo_counts + word * chain.stride
+        token.pseudo_counts = token.next_pseudo_counts
     factor[token.old] = token.factor
     token.word, token.old, token.eta, token.factor = word, old, chain.eta[word], factor[old]
     factor[old] = 0
@@ -89,18 +92,19 @@ cdef inline float weigh(
     cdef Py_ssize_t k, g, byte, size = 2 << layout.wide, step = layout.group * WIDTH
     cdef Integers row = Integers(token.row, layout.wide)
     cdef const float* pseudo_counts = token.pseudo_counts
+    cdef const float* next_pseudo_counts = token.next_pseudo_counts
     cdef const char* next_row = token.next_row
     cdef vfloat weight, weights, running = splat(0), eta = splat(token.eta)
     cdef float own = word_weight(layout, token, token.old, 1)
     own *= lane[REDUCED * layout.span + token.old]
     cdef float* sums = lane + SUMS * layout.span
-    if layout.span % 32 and not layout.mixed:
+    if not layout.mixed:  # a row need not start on a cache line
         prefetch(next_row + layout.span * size - 1)
-    for byte from 0 <= byte < layout.span * size * (layout.span <= 128) by 64:
-        prefetch(next_row + byte)
     for k from 0 <= k < layout.span by step:
-        for byte from 0 <= byte < step * size * (layout.span > 128) by 64:
+        for byte from 0 <= byte < step * size by 64:
             prefetch(next_row + k * size + byte)
+        for g from 0 <= g < step * layout.seeded by 16:
+            prefetch(next_pseudo_counts + k + g)
         for g from 0 <= g < step by WIDTH:
             weight = load_counts(row, k + g) + eta
             if layout.seeded:
