@@ -11,6 +11,8 @@
 #ifdef __SSE2__
 #include <immintrin.h>
 #define cpu_pause _mm_pause
+#elif defined(__aarch64__)
+#define cpu_pause() __asm__ volatile("isb")
 #else
 #define cpu_pause() ((void)0)
 #endif
@@ -40,8 +42,10 @@ static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
 #define copy_32_bytes(to, from) (*(bytes32 *)(to) = *(const bytes32 *)(from))
 #define prefetch __builtin_prefetch
 #define lowest_bit __builtin_ctzll
-#define atomic_add(p, x) __atomic_fetch_add(p, x, __ATOMIC_ACQ_REL)
-#define atomic_read(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+#define atomic_add(p, x) __atomic_fetch_add(p, x, __ATOMIC_SEQ_CST)
+#define atomic_read(p) __atomic_load_n(p, __ATOMIC_SEQ_CST)
+#define atomic_replace(p, old, new) \
+    __atomic_compare_exchange_n(p, &(int64_t){old}, new, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
 PRIMITIVE vfloat splat(float x) { return x - (vfloat){0}; }
 PRIMITIVE vfloat where(vint mask, vfloat a, vfloat b) {

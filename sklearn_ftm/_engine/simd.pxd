@@ -37,4 +37,5 @@ cdef extern from "simd.h" nogil:
     void prefetch(const void*)
     int64_t atomic_add(int64_t*, int64_t)
     int64_t atomic_read(const int64_t*)
+    bint atomic_replace(int64_t*, int64_t, int64_t)
     void cpu_pause()

@@ -66,7 +66,7 @@ cdef class Sweeper:
 
     cdef State state
     cdef const int64_t[:, ::1] parts
-    cdef Py_ssize_t n_parts, first, last, capacity, n_lanes
+    cdef Py_ssize_t n_parts, first, capacity, n_lanes
     cdef uint64_t seed
     cdef int64_t[::1] log_likelihoods
     cdef Phases phases
@@ -75,9 +75,9 @@ cdef class Sweeper:
 
     def __init__(self, State state, parts, first, last, seed, log_likelihoods):
         cdef Py_ssize_t r
-        self.state, self.parts, self.first, self.last, self.seed = state, parts, first, last, seed
+        self.state, self.parts, self.first, self.seed = state, parts, first, seed
         self.n_parts = self.parts.shape[1] - 1
-        self.phases = Phases(self.n_parts)
+        self.phases = Phases(2 * (last - first), self.n_parts)
         for r in range(len(parts)):
             self.capacity = max(
                 self.capacity, self.token_at(r, self.n_parts) - self.token_at(r, 0)
@@ -93,9 +93,10 @@ cdef class Sweeper:
     def run(self):
         cdef Py_ssize_t lane_size = size_of_lane(self.state.chain.prior.span)
         cdef Scratch scratch = Scratch(1, MAX_LANES * WIDTH + self.n_lanes * lane_size)
+        cdef Gate* gate = self.phases.join()
         cdef int64_t task, phase
         with nogil:
-            while (task := self.phases.claim(2 * (self.last - self.first))) >= 0:
+            while (task := self.phases.claim(gate)) >= 0:
                 phase = task // self.n_parts
                 if phase % 2 == 0:
                     self.sample(scratch.start, self.first + phase // 2, task % self.n_parts)
