@@ -37,6 +37,8 @@ CHANGES = {
             ("SEARCH_SWEEPS", 8),
             ("MERGING_SWEEPS", 0),
             ("PLANTING_SWEEPS", 0),
+            ("MOST_PLANTING_SWEEPS", 16),
+            ("DEARER", 1e9),
             ("FEWEST_CLUSTERS", 1),
             ("MOST_TO_MERGE", 0),
             ("PARTNERS", 1),

@@ -7,10 +7,12 @@ from time import process_time
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.metrics import adjusted_mutual_info_score
 from threadpoolctl import threadpool_limits
 
 from sklearn_ftm import FlexibleLDA, metrics
+from sklearn_ftm._fitting.outliers import without_outliers
 
 from .. import evaluation
 from ..adapters import ours, scikit_learn, tomotopy, topica
@@ -102,7 +104,7 @@ def score(model: Any, cell: Cell, clusters: np.ndarray | None = None) -> Row:
 
 def _token_accounts(model: Any, cell: Cell, proportions: np.ndarray) -> Row:
     """Compare the tokens in `components_` with the corpus, and with those of `transform`."""
-    lengths = model.burstiness_.tables(cell.train).sum(axis=1)
+    lengths = model.burstiness_.tables(without_outliers(sparse.csr_array(cell.train))).sum(axis=1)
     held = (model.components_.astype(np.float64) - model.topic_word_prior_).sum(axis=1)
     gaps = lengths @ proportions / lengths.sum() - held / held.sum()
     return {"tokens_missing": 1 - held.sum() / lengths.sum(), "share_gap": np.abs(gaps).max()}

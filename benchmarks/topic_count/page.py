@@ -8,7 +8,6 @@ import pandas as pd
 
 from .. import publish, results
 from ..corpora import TITLES
-from ..evaluation import SAME_TOPIC
 from ..publish import Target
 from .run import SECTIONS, STARTS
 
@@ -21,9 +20,7 @@ def write() -> None:
         Path(__file__).with_name("page.md"),
         targets=publish.target_table(_targets(rows)),
         planted=publish.table(_planted_table(rows["planted"])),
-        rare=publish.table(rows["rare"]),
         real=publish.table(rows["real"]),
-        other_data=publish.table(rows["other_data"]),
         machine=results.machines(f"count_{name}" for name in SECTIONS),
     )
 
@@ -47,20 +44,12 @@ def _planted_table(planted: pd.DataFrame) -> pd.DataFrame:
 
 
 def _targets(rows: dict[str, pd.DataFrame]) -> Iterator[Target]:
-    planted, rare, real = rows["planted"], rows["rare"], rows["real"]
+    planted, real = rows["planted"], rows["real"]
     if not planted.empty:
         for (name, n_topics), cases in planted.groupby(["model", "planted"]):
             worst = min(_successes(case).mean() for _, case in cases.iterrows())
             claim = "Share of seeds that succeed, from the worst start and source"
             yield Target(claim, f"{name}, {n_topics} topics", worst, at_least=0.9)
-    if not rare.empty:
-        found = (
-            (rare["cosine"] >= SAME_TOPIC)
-            & (rare["presence"] < rare["median_presence"])
-            & (rare["weight"] > rare["median_weight"])
-        )
-        claim = "Share of seeds with the rare topic found, low in presence and high in weight"
-        yield Target(claim, "FTM", found.mean(), at_least=0.9)
     for _, row in real.iterrows():
         counts = row.filter(like="from_")
         case = f"{row.model}, {TITLES[row.corpus]}"

@@ -13,13 +13,14 @@ from .._utils.validation import TINY
 from .chain import DocumentStatistics
 from .dirichlet import draw_concentration
 from .document_prior import DocumentPrior, Kind
-from .presence_mode import PresencePosterior
+from .presence_mode import PresencePosterior, main_documents
 from .proportions import NUMBER, PER_TOPIC, Parameters, Proportions, Saved, Statistics
 from .unbounded import MAX_SLOTS, add_topics
 from .variates import slice_sample
 
 LEAST_WEIGHT = 0.1  # below it, only the product of pi and phi could be learned
-WIDE_SCALE = 5.0  # at 1, a topic that fills its documents would sooner pass for a silent one
+WIDE_SCALE = 5.0  # so that the prior does not shrink large weights
+FILLING = 2.0  # times less of its documents that a topic leaves to others than the median topic
 MOST_EMPTY = 10  # draws per document; by then nearly every document has one topic
 _MAX_CANDIDATES = 8 * MAX_SLOTS
 _SETTLING_DOCUMENTS = 4096
@@ -47,6 +48,7 @@ class FocusedProportions(Proportions):
     phi: np.ndarray
     rate: float = 0.0
     empty_draws: float = 0.0  # per document
+    raised: np.ndarray | float = 0.0  # each topic's least weight, over the usual one
     threshold: float = 0.0
 
     @classmethod
@@ -77,6 +79,10 @@ class FocusedProportions(Proportions):
         return 0.0 if "gamma" in self.fixed else LEAST_WEIGHT
 
     @property
+    def _least_weights(self) -> np.ndarray:
+        return np.full(len(self.pi), self._least_weight) + self.raised * ("gamma" not in self.fixed)
+
+    @property
     def _scale(self) -> float:
         return 1.0 if "gamma" in self.fixed else WIDE_SCALE
 
@@ -91,14 +97,19 @@ class FocusedProportions(Proportions):
         )
 
     def settle(self, statistics: Statistics, is_first: bool) -> None:
-        if is_first:
-            n_documents, shares = np.nan_to_num(statistics.count_presence())  # old files lack it
-            self.pi = ((1 + n_documents) / statistics.n_documents).clip(max=0.9)
-            self.phi = self._least_weight + (1 + shares) / (1 + n_documents - shares)
         counts = statistics.sample_counts(_SETTLING_DOCUMENTS)
         seen = np.flatnonzero(counts.sum(axis=0))
-        prior = self.gamma, self._scale, self._least_weight
-        posterior = PresencePosterior(counts[:, seen], self.rate, self._allows_empty, *prior)
+        counts = counts[:, seen]
+        pi, shares = main_documents(counts)
+        if is_first:
+            self.pi[seen], self.phi[seen] = pi, 1 / (1.02 - shares)
+        # A topic that fills its documents could also be present in many, and speak only where no
+        # other is. That reading is ruled out: such a topic must outweigh the median one.
+        is_filling = FILLING * (1 - shares) < np.median(1 - shares)
+        self.raised = np.zeros(len(self.pi))
+        self.raised[seen[is_filling]] = FILLING * np.median(self.phi[seen])
+        prior = self.gamma, self._scale, self._least_weights[seen]
+        posterior = PresencePosterior(counts, self.rate, self._allows_empty, *prior)
         self.pi[seen], self.phi[seen] = posterior.mode(self.pi[seen], self.phi[seen])
         if self._allows_empty:
             # The likelihood is flat once documents have one topic, so the odds may be too high.
@@ -129,8 +140,9 @@ class FocusedProportions(Proportions):
         # Where a price makes new topics rare, a low threshold is free, and freezes fewer old ones.
         self.threshold = min(0.01, 0.5 / n_draws) * max(np.exp(-self.price), 1e-3)
         new_pi, new_phi = self._draw_unused_topics(statistics, n_empty, rng)
-        self.pi, self.phi = add_topics(
-            statistics.sizes, self.max_topics, (self.pi, new_pi), (self.phi, new_phi)
+        raised = self.raised * used, np.zeros(len(new_pi))
+        self.pi, self.phi, self.raised = add_topics(
+            statistics.sizes, self.max_topics, (self.pi, new_pi), (self.phi, new_phi), raised
         )
 
     def _draw_empty(
@@ -157,10 +169,11 @@ class FocusedProportions(Proportions):
 
     def _draw_weights(self, sums: DocumentStatistics, rng: np.random.Generator) -> np.ndarray:
         """Redraw phi, and return its excess over the least weight."""
-        share = 1 - self._least_weight / self.phi.clip(self._least_weight + TINY)
+        least = self._least_weights
+        share = 1 - least / self.phi.clip(least + TINY)
         tables = rng.binomial(sums.tables.astype(np.int64), share)
         excess = rng.standard_gamma(self.gamma + tables) / (1 / self._scale + sums.exposure_on)
-        self.phi = self._least_weight + excess
+        self.phi = least + excess
         return excess
 
     def _draw_gamma(self, variates: np.ndarray, rng: np.random.Generator) -> None:

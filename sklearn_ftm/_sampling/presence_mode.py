@@ -17,6 +17,16 @@ _RATES = np.geomspace(3e-3, 100, 96)
 _EVALUATIONS = 12
 
 
+def main_documents(counts: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The share of documents that each topic is mostly in, and its share of them.
+
+    Documents are weighted by the topic's share, so that stray tokens count for little.
+    """
+    shares = sparse.diags_array(1 / counts.sum(axis=1)) @ counts
+    total, squares = shares.sum(axis=0), shares.power(2).sum(axis=0)
+    return total**2 / squares / counts.shape[0], squares / total
+
+
 @dataclass(frozen=True)
 class PresencePosterior:
     """A density over the log odds of pi, and the log of phi less `least_weight`."""
@@ -26,7 +36,7 @@ class PresencePosterior:
     allows_empty: bool  # whether draws without a topic are set aside
     gamma: float
     scale: float
-    least_weight: float
+    least_weight: np.ndarray
 
     def mode(self, pi: np.ndarray, phi: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Climb for a while from these values."""

@@ -44,9 +44,6 @@ class Statistics:
     def rates(self) -> np.ndarray:
         return self._chain.rates
 
-    def count_presence(self) -> np.ndarray:
-        return self._chain.count_presence()
-
     def sample_counts(self, n_documents: int) -> sparse.csr_array:
         return self._chain.sample_counts(n_documents)
 
