@@ -82,7 +82,9 @@ class Corpus:
         lengths = document_lengths(X)
         # The shuffle spreads similar neighbours over the rounds.
         order = rng.permutation(np.flatnonzero(lengths))
-        order = order[np.argsort(-lengths[order], kind="stable")]
+        longest = int(lengths.max(initial=0))
+        shortfalls = (longest - lengths[order]).astype(np.min_scalar_type(longest))
+        order = order[np.argsort(shortfalls, kind="stable")]  # in linear time, up to 16 bits
         offsets = np.r_[0, np.cumsum(lengths[order], dtype=np.int64)]
         words: np.ndarray = np.zeros(offsets[-1] + 2, smallest_integer(len(vocabulary)))
         _scalar.expand_tokens(X.indptr, X.indices, X.data, order, word_ids, ranks, words)
