@@ -54,7 +54,7 @@ class FocusedProportions(Proportions):
     @classmethod
     def from_dirichlet(cls, shapes: np.ndarray) -> "FocusedProportions":
         pi = np.minimum(shapes, 0.9)
-        return cls(1.0, 1.0, pi, shapes / pi)
+        return cls(1.0, 1 / WIDE_SCALE, pi, shapes / pi)
 
     def parameters(self) -> Parameters:
         """Users are given the presence in documents."""
@@ -101,11 +101,12 @@ class FocusedProportions(Proportions):
         seen = np.flatnonzero(counts.sum(axis=0))
         counts = counts[:, seen]
         pi, shares = main_documents(counts)
+        rest = 1 - shares + 0.02  # never nothing, for its ratios
         if is_first:
-            self.pi[seen], self.phi[seen] = pi, 1 / (1.02 - shares)
+            self.pi[seen], self.phi[seen] = pi, np.median(rest) / rest
         # A topic that fills its documents could also be present in many, and speak only where no
         # other is. That reading is ruled out: such a topic must outweigh the median one.
-        is_filling = FILLING * (1 - shares) < np.median(1 - shares)
+        is_filling = FILLING * rest < np.median(rest)
         self.raised = np.zeros(len(self.pi))
         self.raised[seen[is_filling]] = FILLING * np.median(self.phi[seen])
         prior = self.gamma, self._scale, self._least_weights[seen]
