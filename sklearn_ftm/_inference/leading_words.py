@@ -10,7 +10,7 @@ from scipy import sparse
 from .._utils.memory import pieces
 from .topics import Topics
 
-_POWER = 48  # of the cosine, over the document's tokens: a long one needs no help
+_POWER = 12  # of the cosine, over the document's tokens: a long one needs no help
 _CELLS_PER_STEP = 2**18
 
 

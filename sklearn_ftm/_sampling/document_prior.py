@@ -35,10 +35,6 @@ class DocumentPrior:
     active: np.ndarray | bool = True  # tokens neither enter nor leave other topics
     spare: float = 0.0  # the base of all topics that have no slot
 
-    @property
-    def mean_shapes(self) -> np.ndarray:
-        return np.maximum(self.base + self.boost * self.chance, TINY)
-
     @cached_property
     def packed(self) -> tuple[int, int, np.ndarray, float, float]:
         """The arguments of the kernels' Shapes."""
