@@ -10,6 +10,8 @@ from scipy import sparse
 
 from sklearn_ftm import GibbsLDA, HierarchicalDirichletProcess
 from sklearn_ftm._fitting.stream_chain import StreamChain
+from sklearn_ftm._fitting.stream_past import Past
+from sklearn_ftm._fitting.streaming import Learner
 from sklearn_ftm._inference.topics import stored
 from sklearn_ftm._sampling.corpus import Corpus
 from sklearn_ftm._utils.threads import Threads
@@ -90,7 +92,9 @@ def test_absent_words_count_in_the_totals():
     model, rng = GibbsLDA(4, max_iter=20, random_state=0).fit(X), np.random.default_rng(0)
     row = X[:1].toarray()[0]
     corpus = Corpus.from_counts(X[:1], rng, (model.word_counts_ + row) * (row > 0))
-    chain = StreamChain(corpus, Threads(), model._topics, rng)
+    chain = StreamChain(
+        corpus, Threads(), Past(model._topics, corpus.vocabulary, np.arange(4)), rng
+    )
     assert len(chain.vocabulary) == X[:1].nnz
     assert_allclose(chain.frozen_sizes, counts_of(model).sum(axis=1), atol=1)
 
@@ -129,3 +133,89 @@ def test_topics_keep_their_places_when_they_are_learned_anew(prior):
     after = model.partial_fit(X[150:]).transform(X).argmax(axis=1)
     assert np.mean(before == after) > 0.9
     assert prior == "auto" or model.alpha_.tolist() == prior
+
+
+def themed(themes, seed=0):
+    """A document of 30 tokens for each theme named. Each of the four themes has 20 words."""
+    words = np.kron(np.eye(4), np.full(20, 0.05))
+    return np.random.default_rng(seed).multinomial(30, words[themes])
+
+
+def themes_of(model):
+    return (model.components_.argmax(axis=1) // 20).tolist()
+
+
+def with_a_theme_twice(model):
+    """Frozen topics of the themes 0, 1, 1 and 2."""
+    X = themed([0, 1, 2] * 60)
+    counts = (
+        np.kron(np.eye(4), np.ones(20))[[0, 1, 1, 2]] * X.sum(axis=0) * [[1], [0.7], [0.3], [1]]
+    )
+    set_topics(model.fit(X), counts + model.topic_word_prior_, X.sum(axis=0))
+    return model
+
+
+def test_a_duplicate_frozen_topic_gives_way_to_a_new_theme():
+    model, batch = with_a_theme_twice(GibbsLDA(4, n_init=1, random_state=0)), themed([3] * 40)
+    before = counts_of(model).sum(axis=0)
+    themes = themes_of(model.partial_fit(batch))
+    assert themes in ([0, 1, 3, 2], [0, 3, 1, 2])
+    assert counts_of(model)[themes.index(3), :60].sum() < 10
+    assert_allclose(counts_of(model).sum(axis=0), before + batch.sum(axis=0), rtol=1e-4)
+    assert model.topic_frequency_[themes.index(3)] == pytest.approx(40 / 220, abs=0.01)
+
+
+def test_distinct_frozen_topics_do_not_give_way_to_pieces_of_one():
+    model = GibbsLDA(4, n_init=1, random_state=0).fit(themed([0, 1, 2, 3] * 10))
+    themes, before = themes_of(model), counts_of(model)
+    model.partial_fit(themed([0] * 1000))
+    others = np.flatnonzero(themes)
+    assert themes_of(model) == themes
+    assert_allclose(counts_of(model)[others], before[others], atol=1)
+
+
+def test_a_frozen_mistake_fades_faster_than_it_is_diluted():
+    # The frozen topics have half of theme 0 in the wrong place, and nothing may replace them.
+    X = themed([0, 1] * 100)
+    model = GibbsLDA(2, alpha=[0.1, 0.1], topic_word_prior=0.01, random_state=0).fit(X)
+    counts = np.kron([[0.8, 0, 0, 0], [0.2, 1, 0, 0]], np.ones(20)) * X.sum(axis=0)
+    set_topics(model, counts + 0.01, X.sum(axis=0))
+    model.partial_fit(themed([0, 1] * 100, seed=1))
+    assert counts_of(model)[1, :20].sum() < 0.75 * counts[1, :20].sum()
+    assert counts_of(model).sum() == pytest.approx(2 * X.sum(), rel=1e-4)
+
+
+def test_the_statistics_of_frozen_documents_fade():
+    model = GibbsLDA(2, n_init=1, random_state=0).fit(themed([0] * 270 + [1] * 30))
+    model.partial_fit(themed([0] * 30 + [1] * 270))
+    assert model.alpha_[1] > 1.4 * model.alpha_[0]
+
+
+def test_a_weak_frozen_start_does_not_fix_the_burstiness():
+    rng = np.random.default_rng(0)
+    X = np.array([rng.multinomial(60, rng.dirichlet(np.full(200, 0.05))) for _ in range(200)])
+    model = GibbsLDA(2, n_init=1, random_state=0).fit(np.eye(3, 200))
+    assert model.burstiness_.exponent == 1 > model.partial_fit(X).burstiness_.exponent
+
+
+def test_a_steady_stream_is_searched_only_as_it_doubles(monkeypatch):
+    model, searched, start = (
+        GibbsLDA(4, n_init=1, random_state=0).partial_fit(X[:10]),
+        [],
+        Learner.start,
+    )
+    monkeypatch.setattr(
+        Learner, "start", lambda *args: searched.append(args[1].shape[0]) or start(*args)
+    )
+    for first in range(10, 400, 10):
+        model.partial_fit(X[first : first + 10])
+    assert len(searched) <= 6
+    assert searched[-1] > 200
+
+
+def test_a_stream_holds_no_empty_row_and_no_view_of_a_batch():
+    batch = X[:20].astype(np.int32)
+    batch.data[: batch.indptr[2]] = 0
+    expected, model = batch[2:].toarray(), GibbsLDA(2, max_iter=4).partial_fit(batch)
+    batch.data[:] = 0
+    assert_array_equal(model._recent.X.toarray(), expected)

@@ -80,8 +80,18 @@ def peak_bytes(size: Size, priors: Priors, schedule: Schedule, n_threads: int) -
     settled = chain + pool + count_bytes * last_cells
     pooling = settled + pairs
     sweeping = settled + 4 * last_cells + max(moves, 16 * size.n_documents)  # plants, or averages
-    reporting = settled + table_bytes(n_words, size.n_columns, search.fewest)
-    stages = [tokenising, clustering, searching, pooling, sweeping, reporting]
+    kept = 0 if search.n_frozen else settled  # a stream lets its chain go first
+    reporting = kept + table_bytes(n_words, size.n_columns, search.fewest)
+    screening = 12 * size.n_rows + 72 * size.n_documents  # for outliers
+    stages = [
+        screening * priors.is_bursty,
+        tokenising,
+        clustering,
+        searching,
+        pooling,
+        sweeping,
+        reporting,
+    ]
     if priors.eta is not None and priors.eta.ndim == 2:  # seeds have tables of their own
         stages = [each + 4 * last_cells for each in stages]
         stages += [settled + 16 * last_cells + 12 * size.n_tokens]

@@ -1,31 +1,23 @@
 """Learning from batch after batch.
 
 A batch is first added to the topics as they stand. But what was learned from little data is often
-wrong, so the recent batches are also held, and learned from anew whenever they have doubled. Past
-`RECENT_TOKENS` they are let go, and stand as frozen counts from then on.
+wrong, so the recent batches are also held, and searched anew when the stream has grown or its words
+have changed. Past `RECENT_TOKENS` they are let go, and stand as frozen counts from then on.
 """
 
-from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
+from scipy.special import rel_entr
 
 from .._inference.topics import Topics
-from .._sampling.corpus import Corpus, count_words
-from .._sampling.sampler import Priors, Sampler
-from .._sampling.word_prior import WordPrior, spread_eta
 from .._utils.memory import check_memory
-from .._utils.progress import progress
-from .._utils.threads import Threads
-from .._utils.validation import document_lengths
 from . import stream_schedule as tuning
-from .fit import Run
-from .footprint import Size, check_schedule
-from .schedule import Request
-from .stream_chain import StreamChain, row_pieces
-from .whole import fit_matrix
+from .schedule import GAIN, LEAST_PRICE
+from .stream_past import overlaps
+from .stream_steps import Steps
 
 
 @dataclass(frozen=True)
@@ -34,115 +26,101 @@ class Recent:
 
     before: Topics | None  # what was known without them
     X: sparse.csr_array
-    n_learned: float  # their tokens when they were last learned from together
-    latest: "Recent | None" = None  # those that have come since then
+    n_searched: int  # its cells when it was last searched
+    n_calls: int = 0  # since then
 
     @classmethod
     def after(cls, before: Topics | None, X: sparse.csr_array) -> "Recent | None":
-        n_tokens = X.data.sum()
-        if n_tokens >= tuning.RECENT_TOKENS:
+        if X.data.sum() >= tuning.RECENT_TOKENS:
             return None
-        return cls(before, _without_empty_rows(X), n_tokens)
+        X = _stacked(X)
+        return cls(before, X, X.nnz)
+
+    @property
+    def searched_tokens(self) -> int:
+        return int(self.X.data[: self.n_searched].sum())
+
+    def is_due(self, n_earlier: int, n_latest: float) -> bool:
+        """Whether to search again, given the tokens of all earlier batches and of the latest."""
+        n_held, n_searched = self.X.data.sum(), self.searched_tokens
+        n_all = n_earlier + n_latest
+        effort = n_held + tuning.CALL_TOKENS * self.n_calls
+        return bool(
+            n_held >= tuning.RECENT_TOKENS
+            or n_all >= tuning.GROWTH * (n_all - n_held + n_searched)
+            or n_latest >= tuning.LARGE_BATCH * n_all
+            or (effort >= tuning.LEAST_GROWTH * n_searched and self._has_news())
+        )
+
+    def _has_news(self) -> bool:
+        """Whether some words have become so much commoner that they might pay for a topic."""
+        words, counts, first = self.X.indices, self.X.data, self.n_searched
+        # One document is no theme, so a later word counts once for each document after its first.
+        later = np.bincount(words[first:], minlength=self.X.shape[1]) - 1
+        earlier = np.bincount(words[:first], counts[:first], len(later))
+        if self.before:
+            earlier += self.before.word_counts
+        share = counts[first:].sum() / (counts[first:].sum() + earlier.sum())
+        risen = np.flatnonzero(later > share / (1 - share) * earlier)
+        new, old = later[risen], earlier[risen]
+        surprise = rel_entr(new, share * (new + old)) + rel_entr(old, (1 - share) * (new + old))
+        # By chance alone, the most surprising of n words reaches about log n.
+        beyond_chance = (surprise - np.log(np.count_nonzero(later >= 0))).clip(0).sum()
+        return bool(beyond_chance > max(LEAST_PRICE, GAIN * counts.sum()))
 
 
-@dataclass(frozen=True)
-class Learner:
-    """The settings of one call."""
-
-    priors: Priors
-    request: Request
-    seed: int
-    threads: Threads
-    verbose: int
+class Learner(Steps):
+    """Chooses the step for each batch."""
 
     def learn(
-        self, topics: Topics, recent: Recent | None, X: sparse.csr_array, is_nested: bool = False
+        self, topics: Topics | None, recent: Recent | None, X: sparse.csr_array
     ) -> tuple[Topics, Recent | None]:
         """The topics after a batch of checked counts, and what to hold for the next."""
-        request = replace(self.request, fewest=len(topics))
-        before: Topics | None = topics
-        held = X
-        if recent is not None:
-            check_memory(X.data.nbytes + X.indices.nbytes, "Joining this batch to the recent ones")
-            before, held = recent.before, sparse.vstack([recent.X, X], "csr")
-            if held.data.sum() < min(2 * recent.n_learned, tuning.RECENT_TOKENS):
-                held = _without_empty_rows(held)
-                if is_nested or len(topics) == request.most:
-                    return _add(topics, X, self, request, False), replace(recent, X=held)
-                # A new theme should not wait for the next doubling.
-                topics, latest = self.learn(topics, recent.latest, X, is_nested=True)
-                return topics, replace(recent, X=held, latest=latest)
-        if before is None:
-            new, _ = fit_matrix(held, self.priors, request, self.seed, self.threads, self.verbose)
+        if topics is None:
+            is_brief = X.shape[0] < tuning.SMALL_BATCH
+            new = self.start(X, self.request.fewest, self.learn_burstiness(X), is_brief)
+            # A search without frozen topics might not keep to an order that the priors give.
+            return new, None if self.request.has_fixed_order else Recent.after(None, X)
+        if recent is None:
+            recent = Recent(topics, X, n_searched=0)
         else:
-            new = _add(before, held, self, request, True)
+            recent = replace(recent, X=_stacked(recent.X, X), n_calls=recent.n_calls + 1)
+            if not recent.is_due(topics.word_counts.sum(), X.data.sum()):
+                return self.add(topics, X), recent
+        new = self._search_anew(topics, recent, X.shape[0])
         if len(new) < len(topics):  # a topic has died, but its column must stay
             del new
-            new = _add(topics, X, self, request, False)
-        else:
-            new = _in_order_of(topics, new, len(before or ()))
-        return new, Recent.after(before, held)
+            new = self.add(topics, X)
+        elif not self.request.has_fixed_order:
+            new = _in_order_of(topics, new)
+        return new, Recent.after(recent.before, recent.X)
+
+    def _search_anew(self, topics: Topics, recent: Recent, batch_size: int) -> Topics:
+        before, X, burstiness = recent.before, recent.X, topics.burstiness
+        n_known = max(recent.searched_tokens, before.word_counts.sum() if before else 0)
+        if tuning.pilot_stage(X.data.sum()) > tuning.pilot_stage(n_known):
+            burstiness = self.learn_burstiness(X)
+        if before is not None:
+            return self.search(replace(before, burstiness=burstiness), X, len(topics))
+        # What is about to be frozen deserves a whole search.
+        is_brief = batch_size < tuning.SMALL_BATCH and X.data.sum() < tuning.RECENT_TOKENS
+        return self.start(X, len(topics), burstiness, is_brief)
 
 
-def _without_empty_rows(X: sparse.csr_array) -> sparse.csr_array:
-    """A copy, which the caller's later changes to X cannot reach."""
-    return X[np.flatnonzero(document_lengths(X))]
+def _stacked(*parts: sparse.csr_array) -> sparse.csr_array:
+    """A copy without empty rows, which the caller's later changes to a batch cannot reach."""
+    check_memory(8 * sum(each.nnz for each in parts), "Joining this batch to the recent ones")
+    counts = np.concatenate([each.data for each in parts], dtype=np.int32, casting="unsafe")
+    words = np.concatenate([each.indices for each in parts], dtype=np.int32)
+    ends = np.cumsum(np.concatenate([[0], *(np.diff(each.indptr) for each in parts)]))
+    if not counts.all():
+        filled = np.flatnonzero(counts)
+        counts, words, ends = counts[filled], words[filled], np.searchsorted(filled, ends)
+    ends = ends[np.diff(ends, prepend=-1) > 0].astype(np.int32)
+    return sparse.csr_array((counts, words, ends), (len(ends) - 1, parts[0].shape[1]))
 
 
-def _add(
-    past: Topics, X: sparse.csr_array, learner: Learner, request: Request, is_searched: bool
-) -> Topics:
-    """Add documents to frozen topics. If they are searched, they may bring new ones."""
-    priors, rng = learner.priors, np.random.default_rng([learner.seed, past.n_documents])
-    tables = past.burstiness.tables(X)
-    size, in_batch = Size.of(tables), count_words(tables)
-    table_counts = past.table_counts + in_batch
-    n_tokens, n_past = size.n_tokens, int(past.table_counts.sum())
-    sizes = (n_tokens, size.n_documents), (n_past, past.n_documents)
-    schedule = tuning.make_stream_schedule(request, *sizes, len(past), is_searched)
-    size = replace(size, word_counts=table_counts[in_batch > 0])
-    check_schedule(size, priors, schedule, learner.threads)
-    corpus = Corpus.from_counts(tables, rng, table_counts * (in_batch > 0))
-    del tables
-    columns, seen = corpus.vocabulary.columns, np.flatnonzero(table_counts)
-    eta = np.atleast_2d(past.word_prior).min(axis=0)
-    eta[past.table_counts == 0] = eta[past.table_counts > 0].min()
-    absent = eta[seen].sum() - eta[columns].sum()
-    word_prior = WordPrior.of(priors.eta, corpus.vocabulary, eta[columns], absent)
-    # The past's counts are expectations, smoother than samples: learned from them, eta would grow.
-    word_prior = replace(word_prior, learned=word_prior.learned and n_tokens > n_past)
-    with progress(learner.verbose, schedule.n_sweeps) as report:
-        chain = StreamChain(corpus, learner.threads, past, rng)
-        if schedule.searching.n_sweeps:
-            run = Run.start(chain, priors, schedule, rng, report, word_prior)
-        else:
-            run = Run(Sampler(chain, deepcopy(past.proportions), word_prior, rng, report))
-            run.sampler.scatter(len(past))
-            run.sampler.sweep(1)
-        estimate = run.finish(priors, schedule)
-    keep = estimate.lasting.copy()
-    keep[: len(past)] = True
-    slots = np.flatnonzero(keep)
-    by_word = estimate.take_counts(slots)
-    for words in row_pieces(len(by_word)):
-        by_word[words, : len(past)] += past.counts(words)
-    eta[columns] = estimate.eta
-    eta = spread_eta(eta[seen], seen, X.shape[1]) if priors.eta is None else priors.eta
-    stability = np.append(past.stability, np.full(len(slots) - len(past), np.nan))
-    topics = estimate.to_topics(slots, priors, by_word, eta, table_counts, stability)
-    word_counts = past.word_counts + count_words(X)
-    return replace(topics, word_counts=word_counts, burstiness=past.burstiness)
-
-
-def _in_order_of(old: Topics, new: Topics, n_frozen: int) -> Topics:
+def _in_order_of(old: Topics, new: Topics) -> Topics:
     """Put each new topic in the place of the old one that it resembles. Any others follow."""
-    if len(old) == n_frozen:
-        return new
-    overlaps = np.zeros((len(old), len(new)))
-    for words in row_pieces(old.components.shape[1]):
-        roots = [np.sqrt(each.components.T[words] / each.totals) for each in (old, new)]
-        overlaps += roots[0].T @ roots[1]
-    matched = n_frozen + linear_sum_assignment(overlaps[n_frozen:, n_frozen:], maximize=True)[1]
-    return new.in_order(
-        np.array(list(dict.fromkeys([*range(n_frozen), *matched, *range(len(new))])))
-    )
+    matched = linear_sum_assignment(overlaps(old, new), maximize=True)[1]
+    return new.in_order(np.array(list(dict.fromkeys([*matched, *range(len(new))]))))

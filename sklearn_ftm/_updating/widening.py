@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from .._fitting.streaming import Recent
 from .._inference.topics import Topics, stored
@@ -21,12 +22,9 @@ def widen(model: BaseTopicModel, n_words: int) -> None:
 
 
 def _widened_recent(recent: Recent, n_words: int) -> Recent:
-    X = recent.X.copy()
-    X.resize(X.shape[0], X.shape[1] + n_words)
-    before = recent.before and _widened(recent.before, n_words)
-    return Recent(
-        before, X, recent.n_learned, recent.latest and _widened_recent(recent.latest, n_words)
-    )
+    X = recent.X
+    X = sparse.csr_array((X.data, X.indices, X.indptr), (X.shape[0], X.shape[1] + n_words))
+    return replace(recent, before=recent.before and _widened(recent.before, n_words), X=X)
 
 
 def _widened(topics: Topics, n_words: int) -> Topics:

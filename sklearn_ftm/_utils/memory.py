@@ -17,7 +17,7 @@ _SWAP = {"": ("memory.swap.max", "memory.swap.current")}
 _MEMORY_AND_SWAP = {"memory": ("memory.memsw.limit_in_bytes", "total_rss", "total_swap")}
 
 
-def pieces(n_items: int, step: int = 2**17) -> list[slice]:
+def pieces(n_items: int, step: int = 2**15) -> list[slice]:
     """Ranges of an array, which bound the temporary copies of work on it."""
     return [slice(first, min(first + step, n_items)) for first in range(0, n_items, step)]
 
