@@ -1,148 +1,245 @@
-"""Measure streaming and fitting on Dask, and write the tables of doc/scale.md."""
+"""Measure streams against `fit` and against online LDA, and write benchmarks/STREAMS.md."""
 
-import re
+import os
 import tracemalloc
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib import import_module
 from itertools import product
-from math import ceil, log
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import process_time
 from typing import Any
 
-import dask
 import numpy as np
 import pandas as pd
-from dask.distributed import Client
+from gensim.matutils import Sparse2Corpus
+from gensim.models import LdaModel
 from scipy import sparse
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
-from sklearn_ftm import distributed
-from sklearn_ftm._sampling.document_prior import padded
-from sklearn_ftm.distributed._fit import local_cluster
-from sklearn_ftm.distributed._graph import FAN_IN
+from sklearn_ftm import top_words, update
+from sklearn_ftm.text import TextVectorizer
 
 from . import corpora, evaluation, publish, results
-from .adapters import gensim, ours, scikit_learn
+from .adapters import ours
+from .adapters.common import Fit, Topics
 from .publish import Target
+from .quality import cells
 from .results import Row
 
-N_TOPICS = 50
-MODELS = {"LDA": {"n_components": N_TOPICS}, "FTM": {}}
-PEERS = {"scikit-learn": scikit_learn, "gensim": gensim}
-PEER_ETAS = (0.1, 0.5, 1.0)
-PEER_ETA_FOR_MANY = 0.1
-N_BATCHES = 20
-N_BLOCKS = 8
-LARGE_TOKENS = 20_000_000
-LARGE_FIT = {"n_components": 100, "max_iter": 20}
+CELLS = {corpus: f"{corpus}-{sizes[-1]}" for corpus, sizes in cells.REAL_SIZES.items()}
+BOUNDS = {128: 1.1, 2000: 1.05}  # on the perplexity over that of fit, by the size of a batch
+NONPARAMETRIC = ("FTM", "HDP")
+PEER_ETA = 0.1
+LAST_KNOWN_YEAR = 1990
+
+load = cache(cells.load)
 
 
-def stream() -> Iterator[Row]:
-    """One pass in batches, against `fit` and against one pass of each peer's online LDA."""
-    train, _ = _split()
-    streamed = {name: _model(name) for name in MODELS}
-    batches = _pieces(train, N_BATCHES)
-    for name, model in streamed.items():
-        yield _ordinary_fit(name)
-        start = perf_counter()
-        for batch in batches:
-            model.partial_fit(batch)
-        yield _scored(name, "partial_fit", model, perf_counter() - start)
-    settings = [(N_TOPICS, eta) for eta in PEER_ETAS]
-    settings.append((streamed["FTM"].n_components_, PEER_ETA_FOR_MANY))
-    for (name, peer), (n_topics, eta) in product(PEERS.items(), settings):
-        fit = peer.fit_lda(train, n_topics, 1, eta)
-        yield _scored(name, f"online, eta {eta}", evaluation.as_estimator(fit, train), fit.seconds)
+def grid() -> Iterator[Row]:
+    """One pass of each model, and of each peer with as many topics, in the same batches."""
+    for corpus, name, size in product(CELLS, ours.MODELS, BOUNDS):
+        cell = load(CELLS[corpus])
+        model = _model(name, cell.k)
+        seconds = _stream(model, cell.train, size)
+        row = {"corpus": corpus, "model": name, "batch": size, "topics": model.n_components_}
+        row |= {"perplexity": model.perplexity(cell.test), "seconds": seconds}
+        yield row | _fit(corpus, name) | _peers(corpus, model.n_components_, size)
 
 
-def stream_memory() -> Iterator[Row]:
-    """The peak so far, after the corpus has passed once and after it has passed ten times."""
-    train, _ = _split()
-    commonest = np.argsort(-train.getnnz(axis=0))[:2000]  # small tables would not hide a leak
-    batches = _pieces(train[:, commonest], N_BATCHES)
-    for name in MODELS:
-        model = _model(name, max_iter=20)
-        with _peak_bytes() as peak:
-            for n_passes in range(1, 11):
-                for batch in batches:
-                    model.partial_fit(batch)
-                if n_passes in (1, 10):
-                    row = {"model": name, "batches": n_passes * N_BATCHES}
-                    yield row | {"topics": model.n_components_, "peak_megabytes": peak() / 1e6}
+def weak_start() -> Iterator[Row]:
+    """A `fit` of one batch, whose documents the model does not keep, and then the stream."""
+    for corpus, name in product(("reuters21578", "search_snippets"), ("LDA", "FTM")):
+        cell = load(CELLS[corpus])
+        model = _model(name, cell.k).fit(cell.train[:128])
+        _stream(model, cell.train[128:], 128)
+        row = {"corpus": corpus, "model": name, "topics": model.n_components_}
+        yield row | {"perplexity": model.perplexity(cell.test)} | _fit(corpus, name)
 
 
-def token_bytes() -> Iterator[Row]:
-    """What one more token costs: the difference between five copies of the corpus and ten."""
-    train, _ = _split()
-    sizes = []
-    for n_copies in (5, 10):
-        X = sparse.vstack([train] * n_copies, format="csr")
-        with _peak_bytes() as peak:
-            _model("LDA", max_iter=2).fit(X)
-            sizes.append([X.data.nbytes + X.indices.nbytes + X.indptr.nbytes, peak()])
-    matrix, fit = (np.diff(sizes, axis=0)[0] / (5 * train.sum())).tolist()
-    yield {"memory": "The count matrix, as CSR of int32", "bytes_per_token": matrix}
-    yield {"memory": "The peak that `fit` adds", "bytes_per_token": fit}
+def single() -> Iterator[Row]:
+    """A stream of titles that lacks one subject, and then that subject one title at a time."""
+    cell = load(CELLS["stackoverflow_titles"])
+    for name, subject in product(NONPARAMETRIC, np.unique(cell.labels)[:4].tolist()):
+        is_late = cell.labels == subject
+        early, late = cell.train[~is_late][:2000], cell.train[is_late][:100]
+        model, column = _model(name), cell.words.tolist().index(subject)
+        _stream(model, early, 128)
+        rank_before = _best_rank(model, column)
+        seconds = _stream(model, late, 1)
+        held = (model.components_.astype(np.float64) - model.topic_word_prior_).sum()
+        n_tokens = model.burstiness_.tables(sparse.vstack([early, late], "csr")).sum()
+        yield {
+            "model": name,
+            "subject": subject,
+            "rank_before": rank_before,
+            "rank_after": _best_rank(model, column),
+            "share_of_tokens_lost": abs(1 - held / n_tokens),
+            "milliseconds_a_call": 1000 * seconds / late.shape[0],
+        }
 
 
-def cluster() -> Iterator[Row]:
-    """Default fits on two workers, against one process."""
-    with _stored_blocks(1) as blocks, _client(2) as client:
-        for name in MODELS:
-            yield _ordinary_fit(name)
-            start = perf_counter()
-            model = distributed.fit(_model(name), blocks, client)
-            yield _scored(name, "Dask", model, perf_counter() - start)
+def by_subject() -> Iterator[Row]:
+    """Posts sorted by newsgroup, scored on held-out posts of the first five groups."""
+    cell = load(CELLS["20newsgroups"])
+    is_held_out = np.arange(len(cell.labels)) % 10 == 0
+    test = cell.train[is_held_out & np.isin(cell.labels, np.unique(cell.labels)[:5])]
+    train, labels = cell.train[~is_held_out], cell.labels[~is_held_out]
+    orders = {"shuffled": train, "sorted": train[np.argsort(labels, kind="stable")]}
+    for name, (order, X) in product(("LDA", "FTM"), orders.items()):
+        model = _model(name, cell.k)
+        seconds = _stream(model, X, 128)
+        row = {"model": name, "order": order, "topics": model.n_components_}
+        yield row | {"perplexity": model.perplexity(test), "seconds": seconds}
 
 
-def workers() -> Iterator[Row]:
-    """The whole of a short fit to copies of the corpus, loading included."""
-    with _stored_blocks(ceil(LARGE_TOKENS / _split()[0].sum())) as blocks:
-        for n_workers in (1, 2):
-            with _client(n_workers) as client:
-                start = perf_counter()
-                model = distributed.fit(_model("LDA", **LARGE_FIT), blocks, client)
-                seconds = perf_counter() - start
+def speeches() -> Iterator[Row]:
+    """`update` with one year of the State of the Union after another."""
+    data = _speeches()
+    for name in NONPARAMETRIC:
+        pipeline = make_pipeline(TextVectorizer(), _model(name))
+        pipeline.fit(data.text[data.year <= LAST_KNOWN_YEAR])
+        known, n_before = set(pipeline[0].vocabulary_), pipeline[-1].n_components_
+        for _, year in data[data.year > LAST_KNOWN_YEAR].groupby("year"):
+            update(pipeline, year.text)
+        gained = top_words(pipeline, 10)[n_before:]
+        new_words = [[word for word in words if word not in known] for words in gained]
+        yield {
+            "model": name,
+            "topics_before": n_before,
+            "topics_gained": len(gained),
+            "those_with_new_top_words": sum(map(bool, new_words)),
+            "the_most_in_one_topic": ", ".join(max(new_words, key=len, default=[])),
+        }
+
+
+def update_time() -> Iterator[Row]:
+    """Calls in a row, on a pipeline that was fitted to 2,000 posts."""
+    texts, _ = corpora.read_texts("20newsgroups")
+    texts = [texts[row] for row in np.random.default_rng(0).permutation(len(texts))]
+    for name in "LDA", "FTM":
+        pipeline = make_pipeline(TextVectorizer(), _model(name, 20, n_init=1)).fit(texts[:2000])
+        first = 2000
+        for size, n_calls in (1, 40), (2000, 3):
+            times = []
+            for _ in range(n_calls):
+                start = process_time()
+                update(pipeline, texts[first : first + size])
+                times.append(1000 * (process_time() - start))
+                first += size
             yield {
-                "workers": n_workers,
-                "tokens": int(model.word_counts_.sum()),
-                "topics": model.n_components_,
-                "sweeps": model.n_iter_,
-                "seconds": seconds,
-                "perplexity": model.perplexity(_split()[1]),
+                "model": name,
+                "texts_a_call": size,
+                "calls": n_calls,
+                "words": pipeline[-1].n_features_in_,
+                "topics": pipeline[-1].n_components_,
+                "median_milliseconds": np.median(times),
+                "most_milliseconds": max(times),
             }
 
 
-SECTIONS = {each.__name__: each for each in (stream, stream_memory, token_bytes, cluster, workers)}
+def memory() -> Iterator[Row]:
+    """The peak so far, after a corpus has passed twice and after it has passed eight times."""
+    train = load(CELLS["20newsgroups"]).train
+    X = train[:, np.argsort(-train.getnnz(axis=0))[:2000]]  # large tables would hide a leak
+    for name in "LDA", "FTM":
+        model = _model(name, 20)
+        with _peak_bytes() as peak:
+            for n_passes in range(1, 9):
+                _stream(model, X, 300)
+                if n_passes in (2, 8):
+                    row = {"model": name, "tokens": int(model.word_counts_.sum())}
+                    yield row | {"topics": model.n_components_, "peak_megabytes": peak() / 1e6}
+
+
+SECTIONS = {
+    each.__name__: each
+    for each in (grid, weak_start, single, by_subject, speeches, update_time, memory)
+}
+
+
+def _model(name: str, n_topics: int | None = None, **parameters: Any) -> Any:
+    if name not in NONPARAMETRIC:
+        parameters["n_components"] = n_topics
+    return ours.MODELS[name](random_state=0, **parameters)
+
+
+def _stream(model: Any, X: sparse.csr_matrix, size: int) -> float:
+    """Feed X in batches, and return the processor seconds."""
+    batches = [X[first : first + size] for first in range(0, X.shape[0], size)]
+    start = process_time()
+    for batch in batches:
+        model.partial_fit(batch)
+    return process_time() - start
+
+
+def _best_rank(model: Any, column: int) -> int:
+    """A word's highest place in any topic."""
+    return int((model.components_ >= model.components_[:, [column]]).sum(axis=1).min())
+
+
+def _fit(corpus: str, name: str) -> Row:
+    """The default fit: the quality benchmark's, if that is of this code, or else a new one."""
+    sample = "state_of_the_union"
+    is_current = np.isclose(_stored_fit(sample, name)[1], _new_fit(sample, name)[1], rtol=1e-4)
+    n_topics, perplexity = (_stored_fit if is_current else _new_fit)(corpus, name)
+    return {"fit_topics": n_topics, "fit_perplexity": perplexity}
+
+
+def _stored_fit(corpus: str, name: str) -> tuple[int, float]:
+    rows = results.read("quality_ours").set_index(["cell", "model"])
+    row = rows.loc[CELLS[corpus], name.removesuffix(" LDA")]
+    return int(row["topics"]), row["perplexity"]
 
 
 @cache
-def _split() -> corpora.Split:
-    return corpora.load("20newsgroups").split()
-
-
-def _model(name: str, **parameters: Any) -> Any:
-    return ours.MODELS[name](random_state=0, **MODELS[name] | parameters)
+def _new_fit(corpus: str, name: str) -> tuple[int, float]:
+    cell = load(CELLS[corpus])
+    model = _model(name, cell.k).fit(cell.train)
+    return model.n_components_, model.perplexity(cell.test)
 
 
 @cache
-def _ordinary_fit(name: str) -> Row:
-    fit = ours.fit(name, _split()[0], **MODELS[name])
-    return _scored(name, "fit", fit.model, fit.seconds)
+def _peers(corpus: str, n_topics: int, size: int) -> Row:
+    cell, row = load(CELLS[corpus]), {}
+    for name, peer in PEERS.items():
+        fit = peer(cell.train, n_topics, size)
+        model = evaluation.with_repeats(evaluation.as_estimator(fit, cell.train), cell.test)
+        row |= {f"{name}_perplexity": model.perplexity(cell.test), f"{name}_seconds": fit.seconds}
+    return row
 
 
-def _scored(name: str, method: str, model: Any, seconds: float) -> Row:
-    row = {"model": name, "method": method, "topics": model.n_components_}
-    return row | {"perplexity": model.perplexity(_split()[1]), "seconds": seconds}
+def _scikit_learn(X: sparse.csr_matrix, n_topics: int, size: int) -> Fit:
+    model = LatentDirichletAllocation(
+        n_topics,
+        topic_word_prior=PEER_ETA,
+        batch_size=size,
+        total_samples=X.shape[0],
+        random_state=0,
+    )
+    seconds = _stream(model, X, size)
+    return Fit(Topics(model.components_, np.full(n_topics, model.doc_topic_prior_)), 1, seconds)
 
 
-def _pieces(X: sparse.csr_matrix, n_pieces: int) -> list[sparse.csr_matrix]:
-    return [X[rows] for rows in np.array_split(np.arange(X.shape[0]), n_pieces)]
+def _gensim(X: sparse.csr_matrix, n_topics: int, size: int) -> Fit:
+    documents = list(Sparse2Corpus(X, documents_columns=False))
+    words = {column: str(column) for column in range(X.shape[1])}
+    settings = {"alpha": "auto", "eta": PEER_ETA, "eval_every": None, "random_state": 0}
+    start = process_time()
+    model = LdaModel(documents, n_topics, words, chunksize=size, **settings)
+    seconds = process_time() - start
+    return Fit(Topics(model.get_topics(), model.alpha), 1, seconds)
+
+
+PEERS = {"scikit-learn": _scikit_learn, "gensim": _gensim}
+
+
+def _speeches() -> pd.DataFrame:
+    path = Path(os.environ["SKLEARN_FTM_DATA"], "state_of_the_union.jsonl.xz")
+    return pd.read_json(path, lines=True)
 
 
 @contextmanager
@@ -155,95 +252,76 @@ def _peak_bytes() -> Iterator[Callable[[], int]]:
         tracemalloc.stop()
 
 
-@contextmanager
-def _stored_blocks(n_copies: int) -> Iterator[list]:
-    """The training corpus so many times over, in files that the workers read."""
-    with TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{i}.npz") for i in range(N_BLOCKS)]
-        for path, piece in zip(paths, _pieces(_split()[0], N_BLOCKS), strict=True):
-            sparse.save_npz(path, sparse.vstack([piece] * n_copies), compressed=False)
-        yield [dask.delayed(sparse.load_npz)(path) for path in paths]
+def _ratios(rows: pd.DataFrame) -> pd.DataFrame:
+    """The grid, with each measure over that of fit or of the better peer."""
+    if rows.empty:
+        return rows
+    peers = {
+        f"{measure} / peer's": rows[measure] / rows[[f"{p}_{measure}" for p in PEERS]].min(axis=1)
+        for measure in ("perplexity", "seconds")
+    }
+    return rows[["corpus", "model", "batch", "topics", "fit_topics", "seconds"]].assign(
+        **{"perplexity / fit's": rows["perplexity"] / rows["fit_perplexity"]}, **peers
+    )
 
 
-@contextmanager
-def _client(n_workers: int) -> Iterator[Client]:
-    with local_cluster(n_workers=n_workers, threads_per_worker=1) as local, Client(local) as client:
-        client.run(lambda: import_module(distributed.__name__).__name__)  # off the clock
-        yield client
+def _grid_targets(rows: pd.DataFrame) -> pd.DataFrame:
+    """For each target, model and size of batch: how many corpora meet it, and the worst."""
+    if rows.empty:
+        return rows
+    share = rows["topics"] / rows["fit_topics"]
+    rows = rows.assign(**{"topics / fit's, or its inverse": np.maximum(share, 1 / share)})
+    lines = []
+    for (size, name), cases in rows.groupby(["batch", "model"]):
+        bounds = {"perplexity / fit's": BOUNDS[size], "perplexity / peer's": 1}
+        bounds["seconds / peer's"] = 1
+        if name in NONPARAMETRIC:
+            bounds["topics / fit's, or its inverse"] = 1.5
+        for measure, bound in bounds.items():
+            values = cases.set_index("corpus")[measure]
+            line = {"measure": measure, "batch": size, "model": name, "target": f"≤ {bound:g}"}
+            line |= {"corpora_that_meet_it": f"{(values <= bound).sum()} of {len(values)}"}
+            line |= {"median": values.median(), "worst": values.max(), "on": values.idxmax()}
+            lines.append(line | {"verdict": "met" if values.max() <= bound else "**missed**"})
+    return pd.DataFrame(lines).sort_values("measure", kind="stable")
 
 
-def _targets(rows: dict[str, pd.DataFrame]) -> Iterator[Target]:
-    for section, method, bound in (("stream", "partial_fit", 1.08), ("cluster", "Dask", 1.02)):
+def _other_targets(rows: dict[str, pd.DataFrame]) -> Iterator[Target]:
+    for row in rows["weak_start"].itertuples():
+        case = f"{row.model}, {corpora.TITLES.get(row.corpus, row.corpus)}"
+        ratio = row.perplexity / row.fit_perplexity
+        yield Target("Perplexity after a weak start / fit's", case, ratio, at_most=BOUNDS[128])
+    for row in rows["single"].itertuples():
+        case = f"{row.model}, {row.subject}"
+        yield Target("Share of tokens lost", case, row.share_of_tokens_lost, at_most=1e-5)
+        if row.rank_before > 10:
+            yield Target(
+                "Rank of the new subject's name in a topic", case, row.rank_after, at_most=1
+            )
+    for row in rows["speeches"].itertuples():
+        claim = f"Topics gained with top words unknown in {LAST_KNOWN_YEAR}"
+        yield Target(claim, row.model, row.those_with_new_top_words, at_least=1)
+    for section, column, claim in (
+        ("by_subject", "perplexity", "Perplexity of the early subjects, sorted / shuffled"),
+        ("memory", "peak_megabytes", "Peak memory, eight passes / two"),
+    ):
         if not rows[section].empty:
-            perplexity = rows[section].set_index(["model", "method"])["perplexity"]
-            for name in MODELS:
-                ratio = perplexity[name, method] / perplexity[name, "fit"]
-                yield Target(f"Perplexity, {method} / fit", name, ratio, at_most=bound)
-    if not rows["stream"].empty:
-        streamed = rows["stream"].query("method == 'partial_fit'").set_index("model")
-        best = rows["stream"].groupby(["model", "topics"])[["perplexity", "seconds"]].min()
-        cases = [("LDA", N_TOPICS), ("FTM", N_TOPICS), ("FTM", streamed.loc["FTM", "topics"])]
-        for column, (name, n_topics), peer in product(best, cases, PEERS):
-            claim = f"{column.capitalize()}, partial_fit / the peer's best"
-            ratio = streamed.loc[name, column] / best.loc[(peer, n_topics), column]
-            yield Target(claim, f"{name}, {peer} with {n_topics} topics", ratio, at_most=1)
-    if not rows["stream_memory"].empty:
-        for name, peaks in rows["stream_memory"].groupby("model")["peak_megabytes"]:
-            ratio = peaks.iloc[1] / peaks.iloc[0]
-            yield Target("Peak memory, ten passes / one", name, ratio, at_most=1.1)
-    if not rows["workers"].empty:
-        one, two = rows["workers"]["seconds"]
-        yield Target("Speed, two workers / one", "LDA", one / two, at_least=1.5)
-
-
-def _cost_model(measured: pd.DataFrame) -> pd.DataFrame:
-    """A billion tokens on 16 workers, under the assumptions that doc/scale.md states."""
-    n_tokens, n_words, n_workers, n_threads, bytes_per_second = 1e9, 100_000, 16, 4, 1.25e9
-    n_blocks = n_workers * n_threads
-    table = 4 * n_words * padded(LARGE_FIT["n_components"])
-    n_levels = ceil(log(n_workers, FAN_IN))
-    exchange = (n_levels * FAN_IN + n_workers - 1) * table / bytes_per_second
-    costs = [
-        ("Tokens on a worker, MB", "8 bytes x tokens / workers", 8 * n_tokens / n_workers / 1e6),
-        ("One table, MB", "4 bytes x words x topics, padded", table / 1e6),
-        (
-            "Exchange per sweep, at most, seconds",
-            f"({n_levels} levels x {FAN_IN} + {n_workers - 1}) tables / network",
-            exchange,
-        ),
-    ]
-    if not measured.empty:
-        one = measured.iloc[0]
-        rate = one.tokens * one.sweeps / one.seconds
-        sampling = n_tokens / n_blocks / rate
-        costs += [
-            ("Million tokens a second on a thread", "one worker, measured above", rate / 1e6),
-            ("Sampling per sweep, seconds", "tokens / threads / that rate", sampling),
-            (
-                "400 sweeps, minutes",
-                "400 x (sampling + exchange)",
-                400 * (sampling + exchange) / 60,
-            ),
-        ]
-    return pd.DataFrame(costs, columns=["quantity", "from", "computed"])
+            for name, (first, second) in rows[section].groupby("model")[column]:
+                yield Target(claim, name, second / first, at_most=1.1)
 
 
 def write_page() -> None:
-    """Replace what stands between each pair of the page's markers."""
     rows = {name: results.read(f"scale_{name}") for name in SECTIONS}
-    parts = {name: publish.table(frame) for name, frame in rows.items()}
-    parts["targets"] = publish.target_table(_targets(rows))
-    parts["cost_model"] = publish.table(_cost_model(rows["workers"]))
-    parts["machine"] = results.machines(f"scale_{name}" for name in rows) or publish.NOT_MEASURED
-    page = publish.DOC / "scale.md"
-    text = re.sub(
-        r"<!-- (\w+) -->.*?<!-- end -->",
-        lambda found: f"<!-- {found[1]} -->\n\n{parts[found[1]]}\n\n<!-- end -->",
-        page.read_text("utf-8"),
-        flags=re.DOTALL,
+    rows["grid"] = _ratios(rows["grid"])
+    publish.write_page(
+        Path(__file__).with_name("STREAMS.md"),
+        "<!-- Written by python -m benchmarks.scale; edit streams_page.md. -->\n\n",
+        Path(__file__).with_name("streams_page.md"),
+        grid_targets=publish.table(_grid_targets(rows["grid"])),
+        other_targets=publish.target_table(_other_targets(rows)),
+        machine=results.machines(f"scale_{name}" for name in rows) or publish.NOT_MEASURED,
+        **{name: publish.table(frame) for name, frame in rows.items()},
     )
-    page.write_text(text, "utf-8")
-    print(f"Wrote {page}")
 
 
 def main() -> None:
