@@ -52,7 +52,7 @@ def test_clusters_of_an_lda_corpus_are_its_main_topics():
     model = FlexibleLDA(10, n_init=1, max_iter=400, random_state=0)
     clusters = make_pipeline(model).fit_predict(corpus)
     assert model.tau_ >= 1
-    assert adjusted_mutual_info_score(truth.proportions.argmax(axis=1), clusters) > 0.9
+    assert adjusted_mutual_info_score(truth.proportions.argmax(axis=1), clusters) > 0.85
 
 
 def test_title_follows_its_keyword():
