@@ -62,6 +62,7 @@ def fit(estimator: Model, X: Any, client: Client | None = None) -> Model:
         del loaded  # the workers free the count matrices once the chain has taken their tokens
         topics, _ = fit_chain(chain, priors, request, rng, estimator.verbose)
         estimator._store(replace(topics, word_counts=word_counts, burstiness=burstiness))
+    estimator._warn_unless_converged()
     return estimator
 
 
