@@ -69,6 +69,7 @@ PRIMITIVE vfloat pair_sums(vfloat a, vfloat b) {
     vint even = 2 * NUMBERS;
     return _mm512_permutex2var_ps(a, (__m512i)even, b) + _mm512_permutex2var_ps(a, (__m512i)(even + 1), b);
 }
+#define vsqrt(x) ((vfloat)_mm512_sqrt_ps(x))
 #define total(x) _mm512_reduce_add_ps(x)
 #elif WIDTH == 8
 #define vmax(a, b) ((vfloat)_mm256_max_ps(a, b))
@@ -82,6 +83,7 @@ PRIMITIVE vfloat prefix_sum(vfloat x) {
     __m256 last = _mm256_permute_ps(x, 0xff);
     return x + _mm256_permute2f128_ps(last, last, 0x08);
 }
+#define vsqrt(x) ((vfloat)_mm256_sqrt_ps(x))
 #define total(x) (prefix_sum(x)[7])
 #else
 PRIMITIVE vfloat vmax(vfloat a, vfloat b) { return where(a > b, a, b); }
@@ -97,6 +99,9 @@ PRIMITIVE vfloat gather(const float *p, vint i) { return (vfloat){p[i[0]], p[i[1
 PRIMITIVE vfloat prefix_sum(vfloat x) {
     x += (vfloat){0, x[0], x[1], x[2]};
     return x + (vfloat){0, 0, x[0], x[1]};
+}
+PRIMITIVE vfloat vsqrt(vfloat x) {
+    return (vfloat){__builtin_sqrtf(x[0]), __builtin_sqrtf(x[1]), __builtin_sqrtf(x[2]), __builtin_sqrtf(x[3])};
 }
 #define total(x) (prefix_sum(x)[3])
 #endif

@@ -19,6 +19,7 @@ cdef extern from "simd.h" nogil:
     vint equal(vfloat, vfloat)
     vfloat where(vint, vfloat, vfloat)
     vfloat vmax(vfloat, vfloat)
+    vfloat vsqrt(vfloat)
     vfloat vlog(vfloat)
     vfloat vexp(vfloat)
     vfloat prefix_sum(vfloat)
