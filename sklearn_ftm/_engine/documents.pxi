@@ -4,6 +4,9 @@
 cdef enum:
     TABLES, BOOST_TABLES, N_ON, EXPOSURE_ON, EXPOSURE
 
+cdef enum:
+    SEATS = 256  # tokens whose uniforms are drawn together
+
 
 cdef inline double log_gamma_variate(bitgen_t* stream, double shape) noexcept nogil:
     # Boosting the shape keeps the variate of a tiny shape from rounding to zero.
@@ -57,26 +60,51 @@ cdef inline float draw_presence(
     return total(mass)
 
 
+cdef inline void seat_tokens(
+    const Chain* chain, Py_ssize_t d, const float* shapes, int32_t* counts, const uint32_t* keys,
+    int32_t* tables, Py_ssize_t cluster,
+) noexcept nogil:
+    """Add the tables that a document's tokens open outside its cluster, and empty `counts`."""
+    cdef Py_ssize_t i, k, start, n, first = chain.offsets[d], end = chain.offsets[d + 1]
+    cdef const topic_t* topics
+    cdef float[SEATS] limits
+    cdef int32_t in_cluster = tables[cluster] if cluster >= 0 else 0
+    for start from first <= start < end by SEATS:
+        topics, n = chain.topics + start, min(SEATS, end - start)
+        # A token opens a table with probability shape / (shape + others).
+        for i from 0 <= i < n by WIDTH:
+            store(limits + i, splat(1) / uniforms(keys, keys + WIDTH, start + i) - splat(1))
+        for i in range(n):
+            k = topics[i]
+            counts[k] -= 1
+            tables[k] += counts[k] <= shapes[k] * limits[i]
+    if cluster >= 0:
+        tables[cluster] = in_cluster
+
+
 def resample_documents(
     Tokens tokens, Py_ssize_t first, Py_ssize_t last, uint64_t seed, const float[::1] hidden_mass
 ):
     """Redraw a range of documents, and return the rows of their DocumentStatistics."""
     cdef const Chain* chain = &tokens.chain
     cdef const Prior* prior = &chain.prior
-    cdef Scratch scratch = Scratch(5, prior.span)
+    cdef Scratch scratch = Scratch(6, prior.span)
     cdef int32_t* counts = <int32_t*>scratch.row(0)
     cdef float* row = scratch.row(1)
     cdef float* empty_evidence = scratch.row(2)
-    cdef uint32_t* keys = <uint32_t*>scratch.row(3)
+    cdef int32_t* tables = <int32_t*>scratch.row(3)
+    cdef uint32_t* keys = <uint32_t*>scratch.row(4)
+    cdef uint32_t[2 * WIDTH] seat_keys
     cdef const float* shapes = prior.boost if prior.kind == PRESENCE else prior.base
     cdef double[:, ::1] sums = np.zeros((5, prior.n_topics))
-    cdef double* tables = &sums[TABLES, 0]
     cdef Py_ssize_t d, i, k, cluster = -1, length = 0, previous_length
     cdef double mass, rate, seat, boost = 0, exposure = 0
     cdef uint64_t stream = substream(seed, first)
     with nogil:
         for k in range(2 * prior.span):
             keys[k] = next_bits(&stream)
+        for k in range(2 * WIDTH):
+            seat_keys[k] = next_bits(&stream)
         for d in range(first, last):
             count_document(chain, counts, prior.span, d)
             length, previous_length = chain.offsets[d + 1] - chain.offsets[d], length
@@ -110,11 +138,9 @@ def resample_documents(
                 for i in range(counts[cluster]):
                     seat = next_uniform(&stream) * (shapes[cluster] + boost + i)
                     sums[BOOST_TABLES, cluster] += seat < boost
-                    tables[cluster] += boost <= seat < boost + shapes[cluster]
-            for i in range(chain.offsets[d], chain.offsets[d + 1]):
-                k = chain.topics[i]
-                counts[k] -= 1
-                seat = next_uniform(&stream) * (shapes[k] + counts[k])
-                tables[k] += (seat < shapes[k]) & (k != cluster)
+                    sums[TABLES, cluster] += boost <= seat < boost + shapes[cluster]
+            seat_tokens(chain, d, shapes, counts, seat_keys, tables, cluster)
+        for k in range(prior.n_topics):
+            sums[TABLES, k] += tables[k]
         sums[EXPOSURE, :] = exposure
     return np.asarray(sums)
