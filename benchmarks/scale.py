@@ -142,7 +142,7 @@ def update_time() -> Iterator[Row]:
 
 
 def memory() -> Iterator[Row]:
-    """The peak so far, after a corpus has passed twice and after it has passed eight times."""
+    """The peak so far, after three passes, which fill the recent documents twice, and eight."""
     train = load(CELLS["20newsgroups"]).train
     X = train[:, np.argsort(-train.getnnz(axis=0))[:2000]]  # large tables would hide a leak
     for name in "LDA", "FTM":
@@ -150,7 +150,7 @@ def memory() -> Iterator[Row]:
         with _peak_bytes() as peak:
             for n_passes in range(1, 9):
                 _stream(model, X, 300)
-                if n_passes in (2, 8):
+                if n_passes in (3, 8):
                     row = {"model": name, "tokens": int(model.word_counts_.sum())}
                     yield row | {"topics": model.n_components_, "peak_megabytes": peak() / 1e6}
 
@@ -303,7 +303,7 @@ def _other_targets(rows: dict[str, pd.DataFrame]) -> Iterator[Target]:
         yield Target(claim, row.model, row.those_with_new_top_words, at_least=1)
     for section, column, claim in (
         ("by_subject", "perplexity", "Perplexity of the early subjects, sorted / shuffled"),
-        ("memory", "peak_megabytes", "Peak memory, eight passes / two"),
+        ("memory", "peak_megabytes", "Peak memory, eight passes / three"),
     ):
         if not rows[section].empty:
             for name, (first, second) in rows[section].groupby("model")[column]:
