@@ -85,3 +85,4 @@ def test_presence_sums_to_one_where_documents_have_one_topic():
     X, _ = make_lda_corpus(600, 500, 5, 20, alpha=1e-3, random_state=0)
     model = FocusedTopicModel(random_state=0, **QUICK).fit(X)
     assert model.topic_presence_ == pytest.approx(model.topic_frequency_, rel=0.15)
+    assert model.presence_proba(np.zeros((1, 500)))[0] == pytest.approx(model.topic_presence_)

@@ -22,7 +22,8 @@ SHARED_PARAMETERS = """burstiness : bool, default=True
     warm_start : bool, default=False
         Whether to keep the chain, so that a second ``fit`` on the same data continues it.
     n_jobs : int, default=None
-        The number of threads: None is one, and -1 all cores. The result does not depend on it.
+        The number of threads. None is one, unless ``joblib.parallel_config`` sets a number, and -1
+        is all cores, or a worker's share of them. The result does not depend on it.
     random_state : int, RandomState or None, default=None
         The seed.
     verbose : int, default=0

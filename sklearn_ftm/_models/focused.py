@@ -119,4 +119,8 @@ class FocusedTopicModel(NonparametricTopicModel):
         ndarray of shape (n_documents, n_components_)
             Probabilities. A row sums to the expected number of topics in the document.
         """
-        return self._fold_in().chances(self._check_counts(X))
+        fold_in, X = self._fold_in(), self._check_counts(X)
+        chances = fold_in.chances(X)
+        # Without a token, the fold-in cannot know that the document is no empty draw.
+        chances[X @ (self.word_counts_ > 0) == 0] = self.topic_presence_
+        return chances
