@@ -52,9 +52,10 @@ def planted_cosines(model: Any, planted: np.ndarray) -> np.ndarray:
 
 def as_reference(model: Any) -> reference.Model:
     """Hand a fitted FTM, HDP or LDA to the slow estimators."""
+    prior = model._topics.prior
     if isinstance(model, FocusedTopicModel):
-        return reference.Model(model.components_, model.topic_weight_, model.topic_presence_)
-    return reference.Model(model.components_, model._topics.prior.base)
+        return reference.Model(model.components_, prior.boost, prior.chance)
+    return reference.Model(model.components_, prior.base)
 
 
 def halves(X: sparse.csr_matrix) -> list[sparse.csr_matrix]:

@@ -94,7 +94,8 @@ def calibration(corpora: list[str]) -> Iterator[Row]:
     for corpus in corpora:
         model = _first_fit(corpus, "FTM").model
         lengths = _folds(corpus)[0][1].sum(axis=1).A1.repeat(DRAWS_PER_DOCUMENT)
-        present = rng.random((len(lengths), model.n_components_)) < model.topic_presence_
+        present = rng.random((len(lengths), model.n_components_)) < model._topics.prior.chance
+        lengths, present = lengths[present.any(axis=1)], present[present.any(axis=1)]
         weights = present * rng.gamma(model.topic_weight_, size=present.shape)
         words = (weights + 1e-300) @ evaluation.as_reference(model).topics
         X = rng.multinomial(lengths, words / words.sum(axis=1, keepdims=True))

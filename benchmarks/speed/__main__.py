@@ -1,11 +1,13 @@
 """Time sklearn-ftm beside the other libraries; write benchmarks/SPEED.md and doc/benchmarks.md."""
 
 import os
+import warnings
 from argparse import ArgumentParser
 from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from .. import publish, results
@@ -34,6 +36,7 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     options = Options(arguments.corpora, arguments.topics, arguments.earlier, arguments.quick)
+    warnings.simplefilter("ignore", ConvergenceWarning)  # many fits are short on purpose
     if options.quick:
         root = publish.DOC.parent / "build" / "quick"
         publish.DOC, results.FOLDER = root / "doc", root / "benchmarks" / "results"
