@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from sklearn_ftm import GibbsLDA, HierarchicalDirichletProcess
+from sklearn_ftm import GibbsLDA, HierarchicalDirichletProcess, name_topics
 from sklearn_ftm._fitting.stream_chain import StreamChain
 from sklearn_ftm._fitting.stream_past import Past
 from sklearn_ftm._fitting.streaming import Learner
@@ -165,6 +165,13 @@ def test_a_duplicate_frozen_topic_gives_way_to_a_new_theme():
     assert model.topic_frequency_[themes.index(3)] == pytest.approx(40 / 220, abs=0.01)
 
 
+def test_named_topics_do_not_give_way():
+    model = with_a_theme_twice(GibbsLDA(4, n_init=1, random_state=0))
+    name_topics(model, list("abcd"))
+    before = counts_of(model)
+    assert np.all(counts_of(model.partial_fit(themed([3] * 40))) > before - 0.1)
+
+
 def test_distinct_frozen_topics_do_not_give_way_to_pieces_of_one():
     model = GibbsLDA(4, n_init=1, random_state=0).fit(themed([0, 1, 2, 3] * 10))
     themes, before = themes_of(model), counts_of(model)
@@ -219,3 +226,9 @@ def test_a_stream_holds_no_empty_row_and_no_view_of_a_batch():
     expected, model = batch[2:].toarray(), GibbsLDA(2, max_iter=4).partial_fit(batch)
     batch.data[:] = 0
     assert_array_equal(model._recent.X.toarray(), expected)
+
+
+def test_a_first_batch_takes_few_sweeps():
+    model = GibbsLDA(4, random_state=0).partial_fit(X)
+    assert model.n_iter_ < 50
+    assert model.perplexity(X) < 1.02 * model.fit(X).perplexity(X)

@@ -168,9 +168,10 @@ class BaseTopicModel(
     def partial_fit(self: Model, X: Counts, y: object = None) -> Model:
         """Learn from one more batch of documents.
 
-        The first call is a :meth:`fit`. Earlier topics keep their order, and new ones follow them.
-        The latest documents, up to about half a million tokens, stay in memory and are learned from
-        again, so that early mistakes are undone. They are never saved, pickled or copied.
+        Earlier topics keep their order, and new ones follow them. The latest documents, up to about
+        half a million tokens, stay in memory and are learned from again, so that early mistakes are
+        undone. They are never saved, pickled or copied. A stream runs one short chain, whatever
+        `n_init` is, and so leaves `topic_stability_` unknown.
 
         Parameters
         ----------
@@ -184,24 +185,20 @@ class BaseTopicModel(
         self : object
             The updated estimator. If the call fails, it is left as it was.
         """
-        if not self.__sklearn_is_fitted__():
-            counts = self._fit(X)
-            if not self._request().has_fixed_order:  # or a new fit might not keep to that order
-                self._recent = Recent.after(None, counts)
-            return self
-        self._validate_params()  # scikit-learn skips this once fitted
-        self._check_same_topics()
-        X = self._check_counts(X)
-        if X.data.any():
-            settings = self._priors(), self._request(), self._seed()
-            with Threads(count_threads(self.n_jobs)) as threads:
-                learner = Learner(*settings, threads, self.verbose)
-                topics, recent = learner.learn(self._topics, self._recent, X)
-            with self._all_or_nothing():
-                names = self._topic_names
+        with self._all_or_nothing():
+            if self.__sklearn_is_fitted__():
+                self._validate_params()  # scikit-learn skips this once fitted
+                self._check_same_topics()
+                X, topics, names = self._check_counts(X), self._topics, self._topic_names
+            else:
+                X, topics, names = self._check_corpus(X, reset=True), None, {}
+            if X.data.any():
+                settings = self._priors(), self._request(), self._seed()
+                with Threads(count_threads(self.n_jobs)) as threads:
+                    learner = Learner(*settings, threads, self.verbose, names)
+                    topics, recent = learner.learn(topics, self._recent, X)
                 self._store(topics)
-                self._recent = recent
-                self._topic_names = names  # earlier topics keep their numbers
+                self._recent, self._topic_names = recent, names  # earlier topics keep their numbers
         return self
 
     def _seed(self) -> int:
