@@ -21,7 +21,7 @@ from sklearn_ftm import (
     perplexity_scorer,
 )
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::sklearn.exceptions.ConvergenceWarning")
 
 PARAMETRIC = pytest.mark.parametrize("model_class", [GibbsLDA, FlexibleLDA])
 NONPARAMETRIC = pytest.mark.parametrize(

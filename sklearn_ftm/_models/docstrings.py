@@ -48,7 +48,7 @@ SHARED_ATTRIBUTES = """components_ : ndarray of shape (n_components_, n_features
         Each topic's mean share of those documents.
     topic_stability_ : ndarray of shape (n_components_,)
         How well each topic recurred, from 0 to 1: its mean cosine with the closest topic of each
-        short chain. NaN with one chain, and for a topic that ``partial_fit`` has added.
+        short chain. NaN with one chain, and for a topic that ``partial_fit`` has found.
     burstiness_ : named tuple of discount, strength and exponent
         The topics see round(n ** exponent) of a word's n tokens in a document. The other two weigh
         the repeats in the scores. (0, 0, 1) is the plain model.
@@ -62,7 +62,7 @@ SHARED_ATTRIBUTES = """components_ : ndarray of shape (n_components_, n_features
         The number of sweeps of the final chain.
     converged_ : bool
         Whether that chain had stopped improving when it was averaged. If not, ``fit`` gives a
-        ``ConvergenceWarning``.
+        ``ConvergenceWarning``. It says little after ``partial_fit``.
     log_likelihood_trace_ : ndarray of shape (n_iter_,)
         For each sweep, the sum of every token's log probability given all other tokens.
     n_components_trace_ : ndarray of shape (n_iter_,)
