@@ -13,6 +13,7 @@ pytest.importorskip("statsmodels")
 import statsmodels.formula.api as smf
 
 from sklearn_ftm.effects import estimate_effects
+from sklearn_ftm.effects._regression import ClusterJackknife
 
 
 def known(n_topics, alpha=0.5, order=slice(None)):
@@ -166,3 +167,15 @@ def test_the_display_draws_trends_and_differences(study):
     coded = {"party": np.arange(600) % 3}
     display = plot.EffectsDisplay.from_estimator(known(2), study[0], coded, "C(party)", ax=axes[1:])
     assert display.effects["term"][1] == "party: 2 minus 0"
+
+
+def test_cluster_jackknife_is_that_of_refits():
+    rng = np.random.default_rng(0)
+    clusters = rng.permutation(np.repeat(range(6), [1, 2, 3, 9, 9, 16]))
+    columns = [np.ones(40), rng.normal(size=40), clusters % 2]
+    basis, outcome = np.linalg.qr(np.transpose(columns))[0], rng.random(40)
+    whole = basis.T @ outcome
+    others = [clusters != cluster for cluster in range(6)]
+    shifts = np.array([np.linalg.lstsq(basis[i], outcome[i], 1e-8)[0] - whole for i in others])
+    covariance = ClusterJackknife(basis, 3 * clusters).covariance(outcome - basis @ whole)
+    assert covariance == pytest.approx(shifts.T @ shifts * 5 / 6)

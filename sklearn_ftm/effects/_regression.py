@@ -21,21 +21,37 @@ class Estimate:
         return (both * weights).sum(axis=-1).max(axis=0)
 
 
+class ClusterJackknife:
+    """CRV3 for an orthonormal design. Unlike statsmodels', it inverts once for all outcomes."""
+
+    def __init__(self, basis: np.ndarray, clusters: np.ndarray) -> None:
+        _, self.clusters, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+        self.pulls = np.empty_like(basis)
+        for rows in np.split(np.argsort(clusters, kind="stable"), np.cumsum(sizes)[:-1]):
+            left, roots, right = np.linalg.svd(basis[rows], full_matrices=False)
+            self.pulls[rows] = left * (roots / (1 - roots**2)) @ right
+
+    def covariance(self, residuals: np.ndarray) -> np.ndarray:
+        shifts = np.array([np.bincount(self.clusters, each * residuals) for each in self.pulls.T])
+        return shifts @ shifts.T * (1 - 1 / shifts.shape[1])
+
+
 class Regression:
     def __init__(self, matrix: np.ndarray, clusters: np.ndarray | None) -> None:
         self.clusters = clusters
         self.basis, triangle = np.linalg.qr(matrix)  # a year and its square are nearly collinear
         self.to_terms = np.linalg.inv(triangle)
+        self.jackknife = None if clusters is None else ClusterJackknife(self.basis, clusters)
 
     def fit(self, outcome: np.ndarray) -> Estimate:
         fit = OLS(outcome, self.basis, hasconst=True).fit()
         classical = fit.cov_params()
-        if self.clusters is None:
-            robust = fit.get_robustcov_results("HC3")
+        if self.clusters is None or self.jackknife is None:
+            robust = fit.get_robustcov_results("HC3").cov_params()
         else:
-            robust = fit.get_robustcov_results("cluster-crv3", groups=self.clusters)
+            robust = self.jackknife.covariance(fit.resid)
             classical = classical + self._from_clusters(fit.resid, self.clusters)
-        covariances = self.to_terms @ np.array([robust.cov_params(), classical]) @ self.to_terms.T
+        covariances = self.to_terms @ np.array([robust, classical]) @ self.to_terms.T
         return Estimate(self.to_terms @ fit.params, *covariances)
 
     def _from_clusters(self, residuals: np.ndarray, clusters: np.ndarray) -> np.ndarray:
