@@ -25,6 +25,7 @@ SETTLING_SWEEPS = 32  # of the burn-in, in which a model's parameters may jump
 FEWEST_CLUSTERS = 32
 OVERSHOOT = 1.25  # topics at the start, over those at the end
 MOST_TO_MERGE = 128  # down to a given number
+CROWDED = 8  # documents a topic. Under that, many topics start at random, with eta over it.
 PARTNERS = 4  # the closest topics, with which one may merge in a round
 DEARER = 4.0  # times the evidence of a pair that must wait, at which a round of merges ends
 OPTIMISM = 0.4  # the place of a pair's evidence between its low and its high estimate

@@ -40,7 +40,13 @@ def _start(sampler: Sampler, priors: Priors, search: Search, n_topics: int) -> N
     word_prior = sampler.word_prior
     learned = stand_in(priors, np.full(n_topics, search.start_alpha / n_topics))
     sampler.restart(replace(learned, fixed={*learned.fixed, "total"}))
-    if search.is_clustered:
+    # Clusters of a few documents, under a prior that outweighs them, would hardly ever mix.
+    most = max(schedule.MOST_TO_MERGE, sampler.chain.n_documents / schedule.CROWDED)
+    is_free = word_prior.learned and search.fewest < search.most and not search.n_frozen
+    is_crowded = is_free and n_topics > most
+    if is_crowded:
+        word_prior = replace(word_prior, eta=word_prior.eta / schedule.CROWDED)
+    if search.is_clustered and not is_crowded:
         sampler.chain.cluster(n_topics, sampler.rng)
     else:
         sampler.scatter(n_topics)
