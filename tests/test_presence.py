@@ -58,8 +58,12 @@ def test_light_and_heavy_topics_are_recovered():
     X, truth = make_focused_corpus(2000, topic_presence=pi, topic_weight=phi, random_state=7)
     model = FocusedTopicModel(random_state=0, **QUICK).fit(X)
     match = cosine_similarity(truth.components, model.components_).argmax(axis=1)
-    assert model.topic_presence_[match] == pytest.approx(truth.presence.mean(axis=0), rel=0.25)
-    assert model.topic_weight_[match] == pytest.approx(phi, rel=0.35)
+    found = model.topic_presence_[match], model.topic_weight_[match]
+    errors = np.abs(np.log(np.divide(found, [truth.presence.mean(axis=0), phi])))
+    # A light topic is mostly silent, so the data say less about it.
+    assert errors[:, phi < 1].max() < np.log(2)
+    assert errors[0, phi > 1].max() < np.log(1.15)
+    assert errors[1, phi > 1].max() < np.log(1.45)
 
 
 @pytest.mark.parametrize(
