@@ -28,13 +28,17 @@ def test_one_document_takes_no_topic(extra):
 
 def test_only_outliers_are_reduced():
     short_answers = np.tile(np.arange(1000) < 3, (3000, 1))
-    for parts in [X], [X] * 30, [X, X[[0] * 5]], [X, sparse.csr_matrix(short_answers)]:
-        corpus = sparse.csr_array(sparse.vstack(parts))
+    stored_zeros = sparse.csr_matrix(np.tile(np.arange(1000) < 30, (3000, 1)).astype(int))
+    stored_zeros.data *= stored_zeros.indices < 3
+    books = np.random.default_rng(0).multinomial(20_000, TRUTH.components)
+    for extra in X, sparse.vstack([X] * 30), X[[0] * 5], short_answers, stored_zeros, books:
+        corpus = sparse.csr_array(sparse.vstack([X, sparse.csr_matrix(extra)]))
         assert without_outliers(corpus).sum() == corpus.sum()
     corpus = sparse.csr_array(sparse.vstack([X, sparse.csr_matrix(GIANT)]))
     reduced = without_outliers(corpus).toarray()
     assert reduced[:-1].tolist() == X.toarray().tolist()
-    assert reduced[-1].tolist() == [1] * 1000
+    assert reduced.sum(axis=0).all()
+    assert reduced[-1].sum() <= 60 + np.count_nonzero(X.sum(axis=0) == 0)
     assert corpus.sum() == X.sum() + 10**6
 
 

@@ -13,7 +13,8 @@ TOPIC_SEARCH = """init_components : int, default=100
 
 SHARED_PARAMETERS = """burstiness : bool, default=True
         Whether to learn how documents repeat their own words, and to fit the topics to the rest.
-        False is the papers' model.
+        A giant document, or very many copies of one, then counts as one of a usual length. False is
+        the papers' model.
     max_iter : int, default={max_iter}
         The number of sweeps over the corpus. The topics are averaged over the last 40%.
     n_init : int, default=8
@@ -57,7 +58,7 @@ SHARED_ATTRIBUTES = """components_ : ndarray of shape (n_components_, n_features
     word_counts_ : ndarray of shape (n_features_in_,)
         Each word's count in the training documents.
     n_documents_ : int
-        The number of non-empty training documents.
+        The number of non-empty training documents, without the copies that `burstiness` drops.
     n_iter_ : int
         The number of sweeps of the final chain.
     converged_ : bool

@@ -94,6 +94,7 @@ def _describe_model(model: BaseTopicModel, arrays: Arrays) -> dict[str, Any]:
 def restore(header: dict[str, Any], arrays: Arrays) -> Any:
     if header["format"] == 1:
         _upgrade_format_1(header, arrays)
+    arrays.setdefault("_empty_draws", np.array(0.0))
     model = _restore_model(header["model"], arrays)
     if "pipeline" not in header:
         return model
@@ -109,7 +110,6 @@ def _upgrade_format_1(header: dict[str, Any], arrays: Arrays) -> None:
     """Its models are plain ones, and the documents that would give the new figures are gone."""
     header["model"]["parameters"]["burstiness"] = False
     arrays["_table_counts"], arrays["burstiness_"] = arrays["word_counts_"], np.array(Burstiness())
-    arrays["_empty_draws"] = np.array(0.0)
     for name in "topic_frequency_", "topic_dominance_", "topic_stability_":
         arrays[name] = np.full(len(arrays["components_"]), np.nan)
 

@@ -12,6 +12,7 @@ from .._utils.validation import document_lengths
 # Up to this many tokens, every round is one document, which is the exact chain.
 EXACT_TOKENS = 2**10
 _MIN_ROUNDS = 32
+_CELLS_PER_STEP = 2**15
 _MAX_ROUND_TOKENS = 2**20
 
 
@@ -105,12 +106,12 @@ class Corpus:
     def sample_counts(self, topics: np.ndarray, n_topics: int, step: int) -> sparse.csr_array:
         """Given each token's topic, the counts by topic of every `step`-th document."""
         starts, ends = self.offsets[step // 2 : -1 : step], self.offsets[step // 2 + 1 :: step]
-        indptr = np.r_[0, np.cumsum(ends - starts)]
-        tokens = np.repeat(starts - indptr[:-1], ends - starts) + np.arange(indptr[-1])
-        cells = np.ones(len(tokens), np.int32), topics[tokens], indptr
-        counts = sparse.csr_array(cells, shape=(len(starts), n_topics))
-        counts.sum_duplicates()
-        return counts
+        parts = [sparse.csr_array((0, n_topics), dtype=np.int32)]
+        for rows in pieces(len(starts), max(1, _CELLS_PER_STEP // n_topics)):
+            spans = zip(starts[rows].tolist(), ends[rows].tolist(), strict=True)
+            counts = [np.bincount(topics[start:end], minlength=n_topics) for start, end in spans]
+            parts.append(sparse.csr_array(np.array(counts, np.int32)))
+        return sparse.vstack(parts, "csr")
 
     def parts(self, n_threads: int) -> np.ndarray:
         """For each round, the bounds of one range of documents per thread."""
