@@ -90,3 +90,13 @@ def test_presence_sums_to_one_where_documents_have_one_topic():
     model = FocusedTopicModel(random_state=0, **QUICK).fit(X)
     assert model.topic_presence_ == pytest.approx(model.topic_frequency_, rel=0.15)
     assert model.presence_proba(np.zeros((1, 500)))[0] == pytest.approx(model.topic_presence_)
+
+
+def test_light_topic_that_is_often_alone_stays_light():
+    pi, phi = np.random.default_rng(6).uniform(0.1, 0.5, 8), np.geomspace(0.2, 30, 8)
+    X, truth = make_focused_corpus(
+        3000, document_length=25, topic_presence=pi, topic_weight=phi, random_state=6
+    )
+    model = FocusedTopicModel(random_state=6, **QUICK).fit(X[:2000])
+    match = cosine_similarity(truth.components, model.components_).argmax(axis=1)
+    assert np.abs(np.log(model.topic_weight_[match] / phi)).max() < np.log(3)

@@ -20,7 +20,8 @@ from .variates import slice_sample
 
 LEAST_WEIGHT = 0.1  # below it, only the product of pi and phi could be learned
 WIDE_SCALE = 5.0  # so that the prior does not shrink large weights
-FILLING = 2.0  # times less of its documents that a topic leaves to others than the median topic
+FILLING = 3.0  # times less of its documents that a topic leaves to others than the median topic
+MOST_RAISED = 10.0  # or a topic that is truly light would push all weights up without end
 MOST_EMPTY = 10  # draws per document; by then nearly every document has one topic
 _MAX_CANDIDATES = 8 * MAX_SLOTS
 _SETTLING_DOCUMENTS = 4096
@@ -108,7 +109,7 @@ class FocusedProportions(Proportions):
         # other is. That reading is ruled out: such a topic must outweigh the median one.
         is_filling = FILLING * rest < np.median(rest)
         self.raised = np.zeros(len(self.pi))
-        self.raised[seen[is_filling]] = FILLING * np.median(self.phi[seen])
+        self.raised[seen[is_filling]] = min(FILLING * np.median(self.phi[seen]), MOST_RAISED)
         prior = self.gamma, self._scale, self._least_weights[seen]
         posterior = PresencePosterior(counts, self.rate, self._allows_empty, *prior)
         self.pi[seen], self.phi[seen] = posterior.mode(self.pi[seen], self.phi[seen])
