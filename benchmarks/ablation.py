@@ -65,9 +65,9 @@ number is over 10% off.
 
 {table}
 
-`OVERSHOOT`, `TOP_WORDS`, `LEAST_PRICE` and the constants of the pilot fit and of streams are not
-tested here. `UNUSUAL` and `SMALL_OPTIMISM` show no gain here. Each mends a fault that these cells
-lack, and that `tests/test_default_answers.py` holds.
+`OVERSHOOT`, `TOP_WORDS`, `LEAST_PRICE`, `CROWDED`, `SETTLING_SWEEPS` and the constants of the pilot
+fit and of streams are not tested here. `UNUSUAL` and `SMALL_OPTIMISM` show no gain here.
+Each mends a fault that these cells lack, and that `tests/test_default_answers.py` holds.
 
 Measured on: {machine}
 """

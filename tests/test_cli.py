@@ -198,7 +198,7 @@ def test_a_name_does_not_move_to_another_topic(capsys):
 
 def test_automatic_labels_are_dropped_without_a_message(folder, capsys):
     fit()
-    (folder / "stop.txt").write_text(read_csv("out/topics.csv")[0]["name"])
+    (folder / "stop.txt").write_text(read_csv("out/topics.csv")[0]["name"], "utf-8")
     assert fit("in.csv --out out --overwrite --stop-words stop.txt") == 0
     assert "is not used" not in capsys.readouterr().err
 
