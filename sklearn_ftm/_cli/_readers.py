@@ -11,7 +11,6 @@ from ._json import json_documents
 from ._messages import tell, tell_count
 from ._table import SEPARATORS, Table
 from ._text import filled_lines, read_lines, tidy
-from ._workbook import workbook_documents
 
 FORMATS = {
     ".txt": "lines",
@@ -83,6 +82,8 @@ class Reader:
                 f"{path} is read as plain text, without columns. For a table, use --format table."
             )
         if kind == "workbook":
+            from ._workbook import workbook_documents  # late, because openpyxl is slow to import
+
             return workbook_documents(path, columns, self.sheet)
         if self.sheet is not None:
             raise ValueError(f"{path} is not a workbook: leave --sheet out.")

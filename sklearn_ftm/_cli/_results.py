@@ -60,12 +60,11 @@ def write_rows(rows: Iterable[list[Any]], file: TextIO) -> None:
     """Write CSV in which an apostrophe keeps a spreadsheet from running text as a formula."""
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     for row in rows:
-        writer.writerow(map(_guarded, row))
+        writer.writerow([_guarded(cell) if isinstance(cell, str) else cell for cell in row])
 
 
-def _guarded(cell: Any) -> Any:
-    is_text = isinstance(cell, str) and not _NEGATIVE.fullmatch(cell)
-    return _FORMULA.sub(r"\1'", cell) if is_text else cell
+def _guarded(cell: str) -> str:
+    return cell if _NEGATIVE.fullmatch(cell) else _FORMULA.sub(r"\1'", cell)
 
 
 def unguarded(cell: str) -> str:

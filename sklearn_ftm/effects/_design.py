@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 from formulaic import Formula, ModelSpec, SimpleFormula, model_matrix
 from formulaic.errors import FormulaicError
+from sklearn.utils import gen_batches
 
 from .._reading._documents import cluster_codes
+
+_CELLS_PER_BATCH = 2**20  # formulaic takes milliseconds for even the smallest matrix
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,15 @@ class Design:
         is_grouped = any(each in self.spec.factor_contrasts for each in factors)
         return self.data[column].dtype.kind in "iuf" and not is_grouped
 
-    def mean_row(self, column: str, value: Any) -> np.ndarray:
-        """The mean row of the matrix, if every document had this value."""
-        changed = self.data.copy()
-        changed[column] = pd.Series(value, self.data.index)
-        return self.spec.get_model_matrix(changed).to_numpy(float).mean(axis=0)
+    def mean_rows(self, column: str, values: Any) -> np.ndarray:
+        """For each value, the mean row of the matrix if every document had it."""
+        n_documents, means = len(self.data), []
+        for batch in gen_batches(len(values), 1 + _CELLS_PER_BATCH // self.matrix.size):
+            changed = pd.concat([self.data] * len(values[batch]), ignore_index=True)
+            changed[column] = pd.Series(values[batch]).repeat(n_documents).set_axis(changed.index)
+            matrix = self.spec.get_model_matrix(changed).to_numpy(float)
+            means.append(matrix.reshape(-1, *self.matrix.shape).mean(axis=1))
+        return np.concatenate(means)
 
 
 def make_design(data: Any, formula: str, cluster: Any, has_tokens: np.ndarray) -> Design:

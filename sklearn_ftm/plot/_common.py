@@ -78,7 +78,8 @@ def numbered(topic: int, name: str) -> str:
 
 def set_panel_title(ax: Axes, topic: int, name: str) -> None:
     title = textwrap.fill(label(numbered(topic, name), _LONGEST_NAME), 20)
-    ax.set_title(title, loc="left", fontsize="medium", fontweight="bold")
+    # Without y, matplotlib measures every tick label again to place the title.
+    ax.set_title(title, loc="left", y=1, fontsize="medium", fontweight="bold")
 
 
 def choose_topics(topics: ArrayLike | None, sizes: np.ndarray, limit: int) -> np.ndarray:

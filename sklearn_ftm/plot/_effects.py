@@ -104,9 +104,9 @@ class EffectsDisplay:
         values = design.data[column].drop_duplicates().sort_values().tolist()
         if len(values) > 2 and design.is_numeric(column):
             terms: Any = np.linspace(values[0], values[-1], _N_POINTS)
-            weights = np.array([design.mean_row(column, value) for value in terms])
+            weights = design.mean_rows(column, terms)
         else:
-            rows = np.array([design.mean_row(column, value) for value in values])
+            rows = design.mean_rows(column, values)
             weights = rows[1:] - rows[0]
             terms = [f"{column}: {value} minus {values[0]}" for value in values[1:]]
         return cls(effects=effects.contrasts(weights, terms), topics=topics, column=column).plot(ax)

@@ -1,17 +1,20 @@
 """What is counted: content words and phrases, with the forms of each under one key."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterator
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, count, filterfalse, pairwise
 from sys import intern
 from typing import NamedTuple
 
+import numpy as np
 import regex
+from scipy import sparse
 
 from ._languages import NEGATIONS, function_words, stemmer
-from ._words import clean, find_words, fold
+from ._words import clean, find_words, fold, normalised, without_links
 
 _GAP = ""  # in a list of terms, where no phrase can reach across
 _PAUSE = regex.compile(r"\p{P}(?!\S)|\n\s*\n")
@@ -39,22 +42,33 @@ class Terms:
         pattern: str | None,
     ) -> None:
         self._language, self._phrases = language, phrases
-        self._find = find_words if pattern is None else _finder(pattern)
+        self._find = find = find_words if pattern is None else _finder(pattern)
         skipped = set() if keep_function else set(map(fold, function_words(language)))
-        root = stemmer(language) if stem and language else str
-        self._is_skipped = cache(lambda word: fold(word) in skipped)
+        self._is_skipped = is_skipped = cache(lambda word: fold(word) in skipped)
         self._negations = NEGATIONS.get(language or "", "").split()
-        self.key = cache(lambda term: " ".join(fold(root(word)) for word in term.split(" ")))
+        self.key: Callable[[str], str] = cache(fold)
+        if stem and language:
+            root = cache(stemmer(language))
+            self.key = cache(lambda term: fold(" ".join(map(root, term.split(" ")))))
+
+        def content(text: str) -> tuple[str, ...]:  # not a method, or its cache would outlive us
+            return tuple(map(intern, filterfalse(is_skipped, find(without_links(text)))))
+
+        self._content, self._content_of_piece = content, cache(content)
 
     def words(self, text: str) -> list[str]:
         return self._find(clean(text, self._language))
 
     def split(self, text: str) -> list[str]:
         """The terms of a text, before its pairs are joined."""
-        if not self._phrases:
-            return [intern(word) for word in self.words(text) if not self._is_skipped(word)]
-        clauses = _PAUSE.split(clean(text, self._language))
-        return [intern(term) for clause in clauses for term in self._negated(self._find(clause))]
+        if self._phrases:
+            clauses = map(self._find, _PAUSE.split(clean(text, self._language)))
+            return [intern(term) for words in clauses for term in self._negated(words)]
+        text = normalised(text, self._language)
+        if self._find is not find_words:
+            return list(self._content(text))
+        # No word or link of ours spans a space, so each distinct piece between spaces is read once.
+        return list(chain.from_iterable(map(self._content_of_piece, text.split())))
 
     def _negated(self, words: list[str]) -> Iterator[str]:
         negation, reach = "", 0
@@ -99,19 +113,42 @@ class Terms:
             >= _LEAST_NPMI * math.log(total / n)
         }
 
-    def candidates(self, documents: Iterable[list[str]]) -> dict[str, Candidate]:
-        """Each key of the documents' terms, in its most frequent spelling."""
-        spellings: Counter[str] = Counter()
-        n_documents: Counter[str] = Counter()
+    def tally(self, documents: list[list[str]], known: Container[str]) -> "Tally":
+        """Count the documents' terms, after `join`."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        tokens, ends = array("i"), [0]
         for terms in documents:
-            spellings.update(terms)
-            n_documents.update(set(map(self.key, terms)))
-        found: dict[str, Candidate] = {}
-        for term, n in sorted(spellings.items(), key=lambda item: (-item[1], item[0])):
-            key = self.key(term)
-            so_far = found.get(key, Candidate(term, n_documents[key], 0))
-            found[key] = so_far._replace(n_tokens=so_far.n_tokens + n)
-        return found
+            tokens.extend(map(numbers.__getitem__, self.join(terms, known)))
+            ends.append(len(tokens))
+        counts = np.ones(len(tokens), np.int64), np.asarray(tokens), ends
+        X = sparse.csr_matrix(counts, (len(ends) - 1, len(numbers)))
+        return Tally(X, list(numbers), list(map(self.key, numbers)))
+
+
+class Tally(NamedTuple):
+    """The counts of every spelling in some documents."""
+
+    X: sparse.csr_matrix
+    spellings: list[str]
+    keys: list[str]
+
+    def by_key(self, columns: dict[str, int], n_columns: int) -> sparse.csr_matrix:
+        """The counts of the keys that have a column."""
+        places = np.array([columns.get(key, -1) for key in self.keys], np.int32)
+        (known,) = np.nonzero(places >= 0)
+        cells = np.ones(len(known), np.int64), (known, places[known])
+        X = self.X @ sparse.csr_matrix(cells, (len(places), n_columns))
+        return X.tocsc().tocsr()  # the quickest way to sort its indices
+
+    def candidates(self) -> dict[str, Candidate]:
+        """Each key, in its most frequent spelling."""
+        ranks = zip((-self.X.sum(axis=0)).A1.tolist(), self.spellings, strict=True)
+        best: dict[str, tuple[int, str]] = {}
+        for key, rank in zip(self.keys, ranks, strict=True):
+            best[key] = min(best.get(key, rank), rank)
+        X = self.by_key(dict(zip(best, count())), len(best))
+        sizes = zip(X.getnnz(axis=0).tolist(), X.sum(axis=0).A1.tolist(), strict=True)
+        return {key: Candidate(best[key][1], *size) for key, size in zip(best, sizes, strict=True)}
 
 
 def _finder(pattern: str) -> Callable[[str], list[str]]:

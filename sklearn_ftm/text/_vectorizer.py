@@ -131,8 +131,8 @@ class TextVectorizer(CountVectorizer):
         is_stopped = self._stop_test(terms)
         documents = self._split(raw_documents, terms, _UNSPACED_SHARE)
         pairs = {pair for pair in terms.find_pairs(documents) if not is_stopped(pair)}
-        found = terms.candidates(terms.join(document, pairs) for document in documents)
-        allowed = [each for key, each in found.items() if not is_stopped(key)]
+        tally = terms.tally(documents, pairs)
+        allowed = [each for key, each in tally.candidates().items() if not is_stopped(key)]
         least, most = document_limits(self, len(documents))
         kept = [each for each in allowed if least <= each.n_documents <= most]
         if not kept:
@@ -145,7 +145,10 @@ class TextVectorizer(CountVectorizer):
         words = sorted(each.spelling for each in kept[: self.max_features])
         self.vocabulary_ = {word: column for column, word in enumerate(words)}
         self.common_words_ = sorted(each.spelling for each in allowed if each.n_documents > most)
-        return self._count(documents, terms)
+        columns = self._columns(terms)
+        if self.phrases:  # the words of a dropped pair count on their own
+            tally = terms.tally(documents, columns)
+        return tally.by_key(columns, len(words))
 
     def transform(self, raw_documents: Iterable[Any]) -> sparse.csr_matrix:
         """Count the words of the vocabulary.
@@ -162,14 +165,21 @@ class TextVectorizer(CountVectorizer):
         """
         check_is_fitted(self, "vocabulary_")
         terms = self._terms()
-        return self._count(self._split(raw_documents, terms), terms)
+        columns = self._columns(terms)
+        tally = terms.tally(self._split(raw_documents, terms), columns)
+        return tally.by_key(columns, len(self.vocabulary_))
 
     def build_analyzer(self) -> Callable[[str], list[str]]:
         """Return a function from a text to the words of the vocabulary in it, in order."""
         check_is_fitted(self, "vocabulary_")
         terms = self._terms()
-        known_words = self._known_words(terms)
-        return lambda text: known_words(terms.split(self._as_text(text)))
+        names = {terms.key(word): word for word in self.vocabulary_}
+
+        def analyze(text: str) -> list[str]:
+            keys = map(terms.key, terms.join(terms.split(self._as_text(text)), names))
+            return [names[key] for key in keys if key in names]
+
+        return analyze
 
     def build_preprocessor(self) -> Callable[[str], str]:
         """Return the function that drops markup and links, and gives letters one form."""
@@ -215,26 +225,15 @@ class TextVectorizer(CountVectorizer):
         keys = {terms.key(word) for entry in self.stop_words or () for word in terms.words(entry)}
         return lambda key: key in keys or not keys.isdisjoint(key.split(" "))
 
-    def _known_words(self, terms: Terms) -> Callable[[list[str]], list[str]]:
-        names = {terms.key(word): word for word in self.vocabulary_}
-
-        def known_words(document: list[str]) -> list[str]:
-            keys = map(terms.key, terms.join(document, names))
-            return [names[key] for key in keys if key in names]
-
-        return known_words
-
-    def _count(self, documents: list[list[str]], terms: Terms) -> sparse.csr_matrix:
-        counter = CountVectorizer(analyzer=self._known_words(terms), vocabulary=self.vocabulary_)
-        return counter.transform(documents)
+    def _columns(self, terms: Terms) -> dict[str, int]:
+        return {terms.key(word): column for word, column in self.vocabulary_.items()}
 
     def _unknown(self, texts: list[Any]) -> dict[str, Candidate]:
         """The terms that are neither in the vocabulary nor were kept out of it on purpose."""
         terms = self._terms()
         is_stopped = self._stop_test(terms)
         known = set(map(terms.key, [*self.vocabulary_, *self.common_words_]))
-        documents = self._split(texts, terms, _UNSPACED_SHARE)
-        found = terms.candidates(terms.join(document, known) for document in documents)
+        found = terms.tally(self._split(texts, terms, _UNSPACED_SHARE), known).candidates()
         return {
             key: each for key, each in found.items() if key not in known and not is_stopped(key)
         }

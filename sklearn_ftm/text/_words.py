@@ -44,6 +44,10 @@ _LETTER = regex.compile(r"[\p{L}\p{M}]")
 
 def clean(text: str, language: str | None) -> str:
     """The text in lower case, without markup, links or typographic variants of its letters."""
+    return without_links(normalised(text, language))
+
+
+def normalised(text: str, language: str | None) -> str:
     if "&" in text:
         text = _ENTITY.sub(lambda match: html.unescape(f"&{match[1]}"), text)
     text = _MARKUP.sub(" ", text)
@@ -55,7 +59,10 @@ def clean(text: str, language: str | None) -> str:
         text = text.replace("İ", "i")
     if language == "turkish":
         text = text.replace("I", "\u0131")
-    text = text.lower()
+    return text.lower()
+
+
+def without_links(text: str) -> str:
     return _LINK.sub(" ", text) if "/" in text or "@" in text or "www." in text else text
 
 
