@@ -70,6 +70,13 @@ def test_fit_finds_the_themes_in_twenty_documents(model, folder, capsys):
     assert "sweep" in printed.err
 
 
+@pytest.mark.filterwarnings("always::sklearn.exceptions.ConvergenceWarning")
+def test_a_warning_names_the_option(capsys, monkeypatch):
+    monkeypatch.setattr(GibbsLDA, "converged_", False)
+    assert fit() == 0
+    assert re.search("after 40 sweeps.*Raise --sweeps", capsys.readouterr().err)
+
+
 def test_a_table_from_excel_gives_the_same_model(folder):
     rows = [*ROWS, ["long", "moon\nstar " * 20_000]]
     write_csv("clean.csv", rows, lineterminator="\n")

@@ -122,9 +122,11 @@ def test_empty_documents_and_missing_values_keep_the_rows_aligned(study):
     pd.testing.assert_frame_equal(table, expected)
 
 
-def test_dates_count_in_years_and_pandas_strings_are_groups(study):
+@pytest.mark.parametrize("form", [pd.Series, lambda d: d.dt.date, lambda d: d.dt.to_period("Y")])
+def test_dates_count_in_years_and_pandas_strings_are_groups(study, form):
     X, data = study
-    typed = data.convert_dtypes().assign(year=pd.to_datetime(data["year"].astype(str), format="%Y"))
+    dates = pd.to_datetime(data["year"].astype(str), format="%Y")
+    typed = data.convert_dtypes().assign(year=form(dates))
     tables = [estimate_effects(known(2), X, each, "party + year") for each in (data, typed)]
     pd.testing.assert_frame_equal(*tables)
 

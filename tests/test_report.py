@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn_ftm import GibbsLDA, __version__
 from sklearn_ftm._reading._grouping import read_grouping
 from sklearn_ftm._reading._means import group_means
+from sklearn_ftm.text import TextVectorizer
 
 plot = pytest.importorskip("sklearn_ftm.plot")
 
@@ -61,6 +62,14 @@ def test_several_columns_with_sizes_and_gaps(report):
 def test_the_column_of_texts_is_not_compared(report):
     page, *_ = report(data=pd.DataFrame({"text": TEXTS, "year": YEARS}))
     assert re.findall(r"Topics by (\w+)", page) == ["year"]
+
+
+def test_texts_are_quoted_even_if_the_first_is_missing(tmp_path):
+    texts = pd.Series([None, *["Tax, and the jobs", "The war in Iraq"] * 3], dtype="string")
+    pipe = make_pipeline(TextVectorizer(), GibbsLDA(1, max_iter=5)).fit(texts)
+    plot.write_report(pipe, texts, tmp_path / "report.html", data={"text": texts})
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "The <mark>war</mark> in" in page and "Topics by" not in page
 
 
 def test_examples_are_distinct_and_about_the_topic(report):

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 
 from ._arguments import make_parser
-from ._messages import tell
+from ._messages import tell, with_option_names
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # the locale's may lack the documents' letters
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: tell(message)
+            warnings.showwarning = lambda message, *_, **__: tell(with_option_names(message))
             options.run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # as in `| head`; Python would complain again when it exits

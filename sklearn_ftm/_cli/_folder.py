@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ._columns import Document
 from ._messages import tell_count
-from ._text import read_text
+from ._text import read_lines
 
 _SUFFIXES = (".txt", ".text", ".md", ".markdown")
 
@@ -28,13 +29,11 @@ def _text_of(file: Path, encoding: str) -> str | None:
     if not file.is_file():
         return None
     if file.suffix.lower() in _SUFFIXES:
-        return read_text(file, encoding)
-    if not file.suffix:  # it may be a program
-        try:
-            text = read_text(file, encoding)
-        except ValueError:
-            return None
-        return None if "\0" in text else text
+        return "".join(read_lines(file, encoding))
+    if not file.suffix:
+        with suppress(ValueError):  # it may be a program
+            text = "".join(read_lines(file, encoding))
+            return None if "\0" in text else text
     return None
 
 

@@ -36,10 +36,6 @@ def gaps(numbers: Collection[int]) -> list[int]:
     return [number for number in range(1, max(numbers, default=0)) if number not in numbers]
 
 
-def read_text(path: Path, encoding: str) -> str:
-    return tidy("".join(read_lines(path, encoding)))
-
-
 def tidy(text: str) -> str:
     """One spelling for accented letters, and no lone surrogates, which cannot be written."""
     text = _COLOUR_CODE.sub("", text).strip().encode(errors="replace").decode()

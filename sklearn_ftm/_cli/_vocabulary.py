@@ -8,16 +8,11 @@ from typing import Any
 from ..text import TextVectorizer
 from ..text._languages import NEGATIONS, function_words
 from ..text._vectorizer import WITHHELD
+from ._messages import with_option_names
 from ._text import read_lines
 
 # "#" is the usual mark, and "|" that of Snowball's lists. "c#" is no comment.
 _COMMENT = re.compile(r"^\s*(?:#|//).*|\s#(?:\s.*|$)|(?:^|\s)\|.*")
-_OPTIONS = {
-    "min_df": "--min-documents",
-    "max_df": "--max-share",
-    "stop_words": "--stop-words",
-    "token_pattern": "--token-pattern",
-}
 
 
 def make_vectorizer(options: Namespace) -> TextVectorizer:
@@ -73,5 +68,4 @@ def count_words(vectorizer: TextVectorizer, texts: list[str]) -> Any:
     try:
         return vectorizer.fit_transform(texts)
     except ValueError as error:
-        message = re.sub("|".join(_OPTIONS), lambda name: _OPTIONS[name[0]], str(error))
-        raise ValueError(message) from None
+        raise ValueError(with_option_names(error)) from None

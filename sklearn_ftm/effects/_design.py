@@ -90,6 +90,10 @@ def _as_frame(data: Any, n_documents: int) -> pd.DataFrame:
 
 
 def _as_variable(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    elif column.dtype == object and pd.api.types.infer_dtype(column) in ("date", "datetime"):
+        column = pd.to_datetime(column, utc=True)
     if column.dtype.kind == "M":  # dates count in years
         days = column.dt.day_of_year - 1 + (column - column.dt.normalize()) / pd.Timedelta(days=1)
         return column.dt.year + days / (365 + column.dt.is_leap_year)

@@ -13,8 +13,8 @@ from ._common import BLUE, make_axes
 class ConvergenceDisplay:
     """The log-likelihood and the number of topics in each sweep.
 
-    The log-likelihood should level off. The count includes tiny topics that the model leaves out,
-    and on real text these keep appearing. Create it with :meth:`from_estimator`.
+    The log-likelihood should level off. The count starts high, and falls as topics merge. It
+    includes any tiny ones that the model leaves out. Create it with :meth:`from_estimator`.
 
     Parameters
     ----------

@@ -83,6 +83,7 @@ class FrequencyDisplay:
         ax.set_title(
             "Dashed: the medians. Orange: rarer and more dominant than most.",
             loc="left",
+            y=1,
             fontsize="small",
         )
         focus = np.log(y / middle_y) - np.log(x / middle_x)

@@ -13,6 +13,7 @@ import jinja2
 import matplotlib.style
 import numpy as np
 import pandas as pd
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
@@ -99,7 +100,7 @@ def write_report(
     if isinstance(X, Iterator):
         X = list(X)
     counts, proportions = counts_and_proportions(model, X, proportions)
-    if texts is None and getattr(X, "ndim", 1) == 1 and isinstance(next(iter(X)), str):
+    if texts is None and getattr(X, "ndim", 1) == 1 and any(isinstance(each, str) for each in X):
         texts = X
     n_documents, rows = len(proportions), nonempty_rows(counts)
     clusters = cluster_codes(cluster, data, n_documents)
@@ -211,7 +212,7 @@ def _image(draw: Callable[[Any], object], size: tuple[float, float], n_panels: i
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=size, layout="constrained")
         draw(figure.subplots(1, n_panels))
-        figure.savefig(buffer, format="svg", metadata={"Date": None})
+        FigureCanvasSVG(figure).print_svg(buffer, metadata={"Date": None})  # savefig draws twice
     return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()
 
 
