@@ -1,6 +1,5 @@
 """Measure fitting on two Dask workers against an ordinary fit, and write CLUSTER.md."""
 
-from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -18,7 +17,6 @@ from dask.distributed import Client, Worker
 from dask.utils import key_split
 from scipy import sparse
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
 
 from sklearn_ftm import FocusedTopicModel, GibbsLDA, distributed
 from sklearn_ftm._sampling.corpus import smallest_integer
@@ -27,9 +25,10 @@ from sklearn_ftm.distributed._fit import local_cluster
 from sklearn_ftm.distributed._graph import FAN_IN
 from sklearn_ftm.distributed._tasks import combine_changes
 
-from . import corpora, publish, results
+from . import corpora, publish
 from .publish import Target
 from .results import Row
+from .sections import Benchmark
 
 N_WORKERS = 2
 LARGE_TOKENS = 20_000_000
@@ -52,9 +51,6 @@ def quality() -> Iterator[Row]:
     """The corpus itself in many blocks, each of which misses most of a sweep's changes."""
     for name, model in SMALL_MODELS.items():
         yield {"case": name, **_compare(model, _split()[0], SMALL_BLOCKS)}
-
-
-SECTIONS = {each.__name__: each for each in (speed, quality)}
 
 
 @cache
@@ -154,36 +150,19 @@ def _cost_model(large: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(costs, columns=["quantity", "from", "computed"])
 
 
-def write_page() -> None:
-    large, small = (results.read(f"cluster_{name}") for name in SECTIONS)
+def main() -> None:
+    benchmark = Benchmark("cluster", "cluster", {"speed": speed, "quality": quality})
+    large, small = benchmark.run(__doc__).values()
     both = pd.concat([large, small])
-    folder = Path(__file__).parent
-    publish.write_page(
-        folder / "CLUSTER.md",
-        "<!-- Written by python -m benchmarks.cluster; edit cluster_page.md. -->\n\n",
-        folder / "cluster_page.md",
-        machines=results.machines(f"cluster_{name}" for name in SECTIONS) or publish.NOT_MEASURED,
+    benchmark.write_page(
+        "CLUSTER.md",
+        "cluster_page.md",
         targets=publish.target_table(_targets(large, small)),
         time=publish.table(both.filter(regex="case|tokens|^sweeps|seconds")),
         traffic=publish.table(both.filter(regex="case|MB")),
         quality=publish.table(both.filter(regex="case|topics|perplexity")),
         cost_model=publish.table(_cost_model(large)),
     )
-
-
-def main() -> None:
-    parser = ArgumentParser(prog="python -m benchmarks.cluster", description=__doc__)
-    parser.add_argument(
-        "--sections",
-        nargs="*",
-        choices=list(SECTIONS),
-        default=list(SECTIONS),
-        help="what to rerun; with no names, only the page is written",
-    )
-    with threadpool_limits(1):
-        for name in parser.parse_args().sections:
-            results.record(f"cluster_{name}", SECTIONS[name]())
-    write_page()
 
 
 if __name__ == "__main__":

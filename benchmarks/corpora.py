@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.datasets import fetch_20newsgroups
 from sklearn.feature_extraction.text import CountVectorizer
@@ -45,19 +46,12 @@ class Dataset:
 
     def split(self) -> Split:
         """Return a fixed 90% of the documents for training and the rest for testing."""
-        return _without_unseen_words(*self._split_rows())
-
-    def training_words(self) -> np.ndarray:
-        """Return the names of the columns of `split`."""
-        return self.words[self._split_rows()[0].getnnz(axis=0) > 0]
+        return _without_unseen_words(*train_test_split(self.X, test_size=0.1, random_state=0))
 
     def folds(self) -> list[Split]:
         """Return the fixed (train, test) matrices of a five-fold cross-validation."""
         rows = KFold(N_FOLDS, shuffle=True, random_state=0).split(self.X)
         return [_without_unseen_words(self.X[train], self.X[test]) for train, test in rows]
-
-    def _split_rows(self) -> Split:
-        return train_test_split(self.X, test_size=0.1, random_state=0)
 
 
 def available(names: list[str]) -> list[str]:
@@ -114,6 +108,11 @@ def read_texts(name: str) -> tuple[list[str], np.ndarray]:
     with lzma.open(_path(f"{name}.jsonl.xz"), "rt", encoding="utf-8") as lines:
         records = [json.loads(line) for line in lines]
     return [each["text"] for each in records], np.array([str(each["label"]) for each in records])
+
+
+def read_frame(name: str) -> pd.DataFrame:
+    """Return a corpus's documents, with all that is known of each."""
+    return pd.read_json(_path(f"{name}.jsonl.xz"), lines=True)
 
 
 def read_table(name: str) -> Dataset:

@@ -1,14 +1,8 @@
-"""Are the intervals of estimate_effects right, and does it find the known effects?
+"""Test the intervals of estimate_effects and its known effects, and write benchmarks/EFFECTS.md."""
 
-Run ``python -m benchmarks.effects``, or name some of its parts. It writes benchmarks/EFFECTS.md.
-"""
-
-import argparse
-import os
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,9 +17,10 @@ from sklearn_ftm import GibbsLDA, top_words
 from sklearn_ftm.effects import estimate_effects
 from sklearn_ftm.effects._estimate import fit_effects
 
-from . import publish, results
+from . import corpora, publish
 from .adapters.common import in_column_order, token_lists
 from .results import Row
+from .sections import Benchmark
 
 SURVEY, SPEECHES = "immigration_survey", "state_of_the_union"
 N_TOPICS = {SURVEY: 3, SPEECHES: 24}
@@ -35,7 +30,7 @@ N_CORPORA, N_DRAWS = 20, 25
 
 @cache
 def read(name: str) -> tuple[pd.DataFrame, CountVectorizer, sparse.csr_matrix]:
-    data = pd.read_json(Path(os.environ["SKLEARN_FTM_DATA"], f"{name}.jsonl.xz"), lines=True)
+    data = corpora.read_frame(name)
     vectorizer = CountVectorizer(stop_words="english", min_df=2 if name == SURVEY else 5)
     X = vectorizer.fit_transform(data["text"])
     kept = X.getnnz(axis=1) > 0
@@ -158,23 +153,11 @@ def speeches() -> Iterator[Row]:
         yield {"seed": str(seed), "words": words, "peak": str(trend["estimate"].idxmax()), **limits}
 
 
-PARTS = {part.__name__: part for part in (null, planted, survey, speeches)}
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=f"{list(PARTS)}, or page")
-    for name in parser.parse_args().parts:
-        if name != "page":
-            results.record(f"effects_{name}", PARTS[name]())
-    folder = Path(__file__).parent
-    publish.write_page(
-        folder / "EFFECTS.md",
-        "<!-- Written by python -m benchmarks.effects; edit effects_page.md. -->\n\n",
-        folder / "effects_page.md",
-        machines=results.machines(f"effects_{name}" for name in PARTS),
-        **{name: publish.table(results.read(f"effects_{name}")) for name in PARTS},
-    )
+    sections = {each.__name__: each for each in (null, planted, survey, speeches)}
+    benchmark = Benchmark("effects", "effects", sections)
+    tables = {name: publish.table(rows) for name, rows in benchmark.run(__doc__).items()}
+    benchmark.write_page("EFFECTS.md", "effects_page.md", **tables)
 
 
 if __name__ == "__main__":

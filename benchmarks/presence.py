@@ -1,24 +1,22 @@
 """Test what the FTM says of rare and dominant topics, and write benchmarks/PRESENCE.md."""
 
-from argparse import ArgumentParser
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
-from threadpoolctl import threadpool_limits
 
 from sklearn_ftm import FocusedTopicModel, datasets, metrics
 
-from . import publish, results
+from . import publish
 from .evaluation import SAME_TOPIC
 from .publish import Target
 from .quality import cells
 from .results import Row
+from .sections import Benchmark
 
 N_WORDS = 1000
 COMMON_TOPICS = {
@@ -104,9 +102,6 @@ def real(_: int) -> Iterator[Row]:
             yield row
 
 
-SECTIONS = {"rare": rare, "recovery": recovery, "real": real}
-
-
 def _targets(rows: dict[str, pd.DataFrame]) -> Iterator[Target]:
     for length, cases in rows["rare"].groupby("tokens"):
         claim = "Share of seeds with the rare topic's presence right, worst recipe"
@@ -123,23 +118,15 @@ def _targets(rows: dict[str, pd.DataFrame]) -> Iterator[Target]:
 
 
 def main() -> None:
-    parser = ArgumentParser(prog="python -m benchmarks.presence", description=__doc__)
-    parser.add_argument("--sections", nargs="*", choices=list(SECTIONS), default=list(SECTIONS))
-    parser.add_argument("--seeds", type=int, default=10)
-    options = parser.parse_args()
-    with threadpool_limits(1):
-        for name in options.sections:
-            results.record(f"presence_{name}", SECTIONS[name](options.seeds))
-    rows = {name: results.read(f"presence_{name}") for name in SECTIONS}
-    publish.write_page(
-        Path(__file__).with_name("PRESENCE.md"),
-        "<!-- Written by python -m benchmarks.presence; edit presence_page.md. -->\n\n",
-        Path(__file__).with_name("presence_page.md"),
+    benchmark = Benchmark("presence", "presence", {f.__name__: f for f in (rare, recovery, real)})
+    rows = benchmark.run(__doc__, n_seeds=10)
+    benchmark.write_page(
+        "PRESENCE.md",
+        "presence_page.md",
         targets=publish.target_table(_targets(rows)),
         rare=publish.table(rows["rare"]),
         recovery=publish.table(rows["recovery"].drop(columns="calibration_error")),
         real=publish.table(rows["real"]),
-        machine=results.machines(f"presence_{name}" for name in SECTIONS),
     )
 
 

@@ -1,34 +1,30 @@
 """Measure streams against `fit` and against online LDA, and write benchmarks/STREAMS.md."""
 
-import os
 import tracemalloc
-from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import product
-from pathlib import Path
 from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from gensim.matutils import Sparse2Corpus
 from gensim.models import LdaModel
 from scipy import sparse
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.pipeline import make_pipeline
-from threadpoolctl import threadpool_limits
 
 from sklearn_ftm import top_words, update
 from sklearn_ftm.text import TextVectorizer
 
 from . import corpora, evaluation, publish, results
-from .adapters import ours
+from .adapters import gensim, ours
 from .adapters.common import Fit, Topics
 from .publish import Target
 from .quality import cells
 from .results import Row
+from .sections import Benchmark
 
 CELLS = {corpus: f"{corpus}-{sizes[-1]}" for corpus, sizes in cells.REAL_SIZES.items()}
 BOUNDS = {128: 1.1, 2000: 1.05}  # on the perplexity over that of fit, by the size of a batch
@@ -98,7 +94,7 @@ def by_subject() -> Iterator[Row]:
 
 def speeches() -> Iterator[Row]:
     """`update` with one year of the State of the Union after another."""
-    data = _speeches()
+    data = corpora.read_frame("state_of_the_union")
     for name in NONPARAMETRIC:
         pipeline = make_pipeline(TextVectorizer(), _model(name))
         pipeline.fit(data.text[data.year <= LAST_KNOWN_YEAR])
@@ -225,8 +221,7 @@ def _scikit_learn(X: sparse.csr_matrix, n_topics: int, size: int) -> Fit:
 
 
 def _gensim(X: sparse.csr_matrix, n_topics: int, size: int) -> Fit:
-    documents = list(Sparse2Corpus(X, documents_columns=False))
-    words = {column: str(column) for column in range(X.shape[1])}
+    documents, words = gensim.as_corpus(X)
     settings = {"alpha": "auto", "eta": PEER_ETA, "eval_every": None, "random_state": 0}
     start = process_time()
     model = LdaModel(documents, n_topics, words, chunksize=size, **settings)
@@ -235,11 +230,6 @@ def _gensim(X: sparse.csr_matrix, n_topics: int, size: int) -> Fit:
 
 
 PEERS = {"scikit-learn": _scikit_learn, "gensim": _gensim}
-
-
-def _speeches() -> pd.DataFrame:
-    path = Path(os.environ["SKLEARN_FTM_DATA"], "state_of_the_union.jsonl.xz")
-    return pd.read_json(path, lines=True)
 
 
 @contextmanager
@@ -310,33 +300,17 @@ def _other_targets(rows: dict[str, pd.DataFrame]) -> Iterator[Target]:
                 yield Target(claim, name, second / first, at_most=1.1)
 
 
-def write_page() -> None:
-    rows = {name: results.read(f"scale_{name}") for name in SECTIONS}
+def main() -> None:
+    benchmark = Benchmark("scale", "scale", SECTIONS)
+    rows = benchmark.run(__doc__)
     rows["grid"] = _ratios(rows["grid"])
-    publish.write_page(
-        Path(__file__).with_name("STREAMS.md"),
-        "<!-- Written by python -m benchmarks.scale; edit streams_page.md. -->\n\n",
-        Path(__file__).with_name("streams_page.md"),
+    benchmark.write_page(
+        "STREAMS.md",
+        "streams_page.md",
         grid_targets=publish.table(_grid_targets(rows["grid"])),
         other_targets=publish.target_table(_other_targets(rows)),
-        machine=results.machines(f"scale_{name}" for name in rows) or publish.NOT_MEASURED,
         **{name: publish.table(frame) for name, frame in rows.items()},
     )
-
-
-def main() -> None:
-    parser = ArgumentParser(prog="python -m benchmarks.scale", description=__doc__)
-    parser.add_argument(
-        "--sections",
-        nargs="*",
-        choices=list(SECTIONS),
-        default=list(SECTIONS),
-        help="what to rerun; with no names, only the page is written",
-    )
-    with threadpool_limits(1):
-        for name in parser.parse_args().sections:
-            results.record(f"scale_{name}", SECTIONS[name]())
-    write_page()
 
 
 if __name__ == "__main__":

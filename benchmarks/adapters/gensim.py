@@ -15,7 +15,7 @@ _HDP_CHUNK = 256
 
 def fit_lda(X: sparse.csr_matrix, n_topics: int, sweeps: int, eta: float) -> Fit:
     """Fit LDA with alpha learned, and without the periodic perplexity estimate."""
-    corpus, words = _corpus(X)
+    corpus, words = as_corpus(X)
     start = perf_counter()
     model = LdaModel(
         corpus,
@@ -34,7 +34,7 @@ def fit_lda(X: sparse.csr_matrix, n_topics: int, sweeps: int, eta: float) -> Fit
 
 def fit_hdp(X: sparse.csr_matrix, sweeps: int, **settings: Any) -> Fit:
     """Fit the truncated HDP."""
-    corpus, words = _corpus(X)
+    corpus, words = as_corpus(X)
     chunks = sweeps * ceil(len(corpus) / _HDP_CHUNK)
     start = perf_counter()
     model = HdpModel(
@@ -45,6 +45,6 @@ def fit_hdp(X: sparse.csr_matrix, sweeps: int, **settings: Any) -> Fit:
     return Fit(Topics(components, alpha), sweeps, seconds)
 
 
-def _corpus(X: sparse.csr_matrix) -> tuple[list[list[tuple[int, int]]], dict[int, str]]:
+def as_corpus(X: sparse.csr_matrix) -> tuple[list[list[tuple[int, int]]], dict[int, str]]:
     words = {column: str(column) for column in range(X.shape[1])}
     return list(Sparse2Corpus(X, documents_columns=False)), words

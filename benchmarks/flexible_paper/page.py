@@ -9,8 +9,7 @@ from .. import publish, results
 from . import figures
 
 
-def write() -> None:
-    fits, seeds = results.read("flexible_fits"), results.read("flexible_seeds")
+def write(fits: pd.DataFrame, seeds: pd.DataFrame) -> None:
     summary = fits.groupby(["priors", "model"], sort=False).agg(
         chapters_restored=("restored", "sum"), mean_largest_proportion=("theta", _concentration)
     )

@@ -1,29 +1,9 @@
 """Count the topics found from three starts, and write benchmarks/TOPIC_COUNT.md."""
 
-from argparse import ArgumentParser
-
-from threadpoolctl import threadpool_limits
-
-from .. import results
+from ..sections import Benchmark
 from . import page, run
 
-
-def main() -> None:
-    parser = ArgumentParser(prog="python -m benchmarks.topic_count", description=__doc__)
-    parser.add_argument(
-        "--sections",
-        nargs="*",
-        choices=list(run.SECTIONS),
-        default=list(run.SECTIONS),
-        help="what to rerun; with no names, only the page is written",
-    )
-    parser.add_argument("--seeds", type=int, default=10, help="planted corpora of each kind")
-    options = parser.parse_args()
-    with threadpool_limits(1):
-        for name in options.sections:
-            results.record(f"count_{name}", run.SECTIONS[name](options.seeds))
-    page.write()
-
-
 if __name__ == "__main__":
-    main()
+    benchmark = Benchmark("topic_count", "count", {"planted": run.planted, "real": run.real})
+    parts = page.parts(benchmark.run(__doc__, n_seeds=10))
+    benchmark.write_page("TOPIC_COUNT.md", "topic_count/page.md", **parts)

@@ -1,28 +1,22 @@
 """Tables and verdicts from the stored results."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from .. import publish, results
+from .. import publish
 from ..corpora import TITLES
 from ..publish import Target
-from .run import SECTIONS, STARTS
+from .run import STARTS
 
 
-def write() -> None:
-    rows = {name: results.read(f"count_{name}") for name in SECTIONS}
-    publish.write_page(
-        Path(__file__).parent.with_name("TOPIC_COUNT.md"),
-        "<!-- Written by python -m benchmarks.topic_count; edit its page.md. -->\n\n",
-        Path(__file__).with_name("page.md"),
-        targets=publish.target_table(_targets(rows)),
-        planted=publish.table(_planted_table(rows["planted"])),
-        real=publish.table(rows["real"]),
-        machine=results.machines(f"count_{name}" for name in SECTIONS),
-    )
+def parts(rows: dict[str, pd.DataFrame]) -> dict[str, str]:
+    return {
+        "targets": publish.target_table(_targets(rows)),
+        "planted": publish.table(_planted_table(rows["planted"])),
+        "real": publish.table(rows["real"]),
+    }
 
 
 def _successes(row: pd.Series) -> np.ndarray:

@@ -58,6 +58,3 @@ def real(_: int) -> Iterator[Row]:
             for start, parameters in STARTS.items()
         }
         yield {"corpus": corpus, "model": name, **found}
-
-
-SECTIONS = {"planted": planted, "real": real}
