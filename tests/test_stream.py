@@ -135,6 +135,13 @@ def test_topics_keep_their_places_when_they_are_learned_anew(prior):
     assert prior == "auto" or model.alpha_.tolist() == prior
 
 
+def test_topics_keep_their_places_when_a_stream_is_given_a_prior_for_each():
+    model = GibbsLDA(4, n_init=1, random_state=0).partial_fit(X[:150])
+    before = model.transform(X).argmax(axis=1)
+    model.set_params(alpha=model.alpha_).partial_fit(X[150:])
+    assert np.mean(before == model.transform(X).argmax(axis=1)) > 0.9
+
+
 def themed(themes, seed=0):
     """A document of 30 tokens for each theme named. Each of the four themes has 20 words."""
     words = np.kron(np.eye(4), np.full(20, 0.05))

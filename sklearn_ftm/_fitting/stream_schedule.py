@@ -8,6 +8,7 @@ from .schedule import (
     MOST_TO_MERGE,
     OPTIMISM,
     OVERSHOOT,
+    PILOT_TOKENS,
     SEARCH_SWEEPS,
     Request,
     Schedule,
@@ -31,13 +32,13 @@ DOCUMENTS_PER_CLUSTER = 8
 MOST_GAIN = 3  # clusters at the start, over the topics so far
 LEARNED_START_ALPHA = 1.4  # times that of a fit, so that those blends come apart sooner
 GIVEN_START_ALPHA = 2.0  # at most, beside a given number: so few updates could not bring it down
-PILOT_TOKENS = 2**15  # from which the burstiness is learned
+PILOT_SAVING = 8  # the tokens from which a fit learns the burstiness, over those of a stream
 PILOT_TOPICS = 16
 
 
 def pilot_stage(n_tokens: float) -> int:
     """The burstiness is learned again at each stage, and each has four times the tokens."""
-    return int(min(n_tokens, PILOT_TOKENS)).bit_length() // 2
+    return int(min(n_tokens, PILOT_TOKENS // PILOT_SAVING)).bit_length() // 2
 
 
 def pilot_request(request: Request) -> Request:

@@ -21,7 +21,7 @@ from .fit import Run, fit_topics
 from .footprint import Size, check_schedule
 from .outliers import without_outliers
 from .repeats import learn_burstiness, sample_documents
-from .schedule import PILOT_TOKENS, START_ETA, Request, Schedule
+from .schedule import START_ETA, Request, Schedule
 from .stream_chain import StreamChain
 from .stream_past import Past
 
@@ -37,42 +37,38 @@ class Steps:
     verbose: int
     named: Collection[int] = ()  # topics, which are never replaced
 
-    def learn_burstiness(self, X: sparse.csr_array) -> Burstiness:
-        if not self.priors.is_bursty:
-            return PLAIN
-        X = without_outliers(X)
-        size, seed = Size.of(X), self.seed
-        n_tokens = size.n_tokens * PILOT_TOKENS // tuning.PILOT_TOKENS  # for a smaller share of X
-        sample = sample_documents(X, n_tokens=n_tokens, n_documents=size.n_documents, seed=seed)
-        request = tuning.pilot_request(self.request)
-        return learn_burstiness(sample, self.priors, request, seed, self.threads)
-
     def start(
-        self, X: sparse.csr_array, fewest: int, burstiness: Burstiness, is_brief: bool
+        self, X: sparse.csr_array, fewest: int, is_brief: bool, burstiness: Burstiness | None = None
     ) -> Topics:
-        """Find at least so many topics in these documents alone."""
-        rng, tables = np.random.default_rng(self.seed), burstiness.tables(self._kept(X))
+        """Find at least so many topics in these documents alone, and a burstiness unless given."""
+        kept = self._kept(X)
+        burstiness = burstiness or self._learn_burstiness(kept)
+        rng, tables = np.random.default_rng(self.seed), burstiness.tables(kept)
         size, request = Size.of(tables), replace(self.request, fewest=fewest)
         schedule = tuning.first_search(request, size.n_tokens, size.n_documents, is_brief)
         check_schedule(size, self.priors, schedule, self.threads)
         corpus = Corpus.from_counts(tables, rng)
-        del tables
+        del tables, kept
         with progress(self.verbose, schedule.n_sweeps) as report:
             chain = LocalChain.start(corpus, self.threads)
             run = Run.start(chain, self.priors, schedule, rng, report)
             topics = fit_topics(run, self.priors, schedule)
         return replace(topics, word_counts=count_words(X), burstiness=burstiness)
 
-    def search(self, topics: Topics, X: sparse.csr_array, fewest: int) -> Topics:
+    def search(
+        self, topics: Topics, X: sparse.csr_array, fewest: int, burstiness: Burstiness | None
+    ) -> Topics:
         """Add documents that may bring new topics, and that count for more than the frozen ones."""
-        # A few documents cannot show what is usual.
-        tables = topics.burstiness.tables(self._kept(X) if X.shape[0] >= tuning.SMALL_BATCH else X)
+        is_large = X.shape[0] >= tuning.SMALL_BATCH  # a few documents cannot show what is usual
+        kept = self._kept(X) if is_large or burstiness is None else X
+        topics = replace(topics, burstiness=burstiness or self._learn_burstiness(kept))
+        tables = topics.burstiness.tables(kept if is_large else X)
         request = replace(self.request, fewest=fewest)
         size, n_past = Size.of(tables), int(topics.table_counts.sum())
         sizes = (size.n_tokens, size.n_documents), (n_past, topics.n_documents)
         schedule = tuning.later_search(request, *sizes, len(topics))
         chain, rng = self._chain(topics, tables, size, schedule, tuning.RECENCY)
-        del tables
+        del tables, kept
         word_prior = self._word_prior(topics, chain.past.words)
         # The past's counts are expectations, smoother than samples: learned from them, eta would
         # grow. So it is learned only beside a short past, which was too little to learn it from.
@@ -106,6 +102,15 @@ class Steps:
 
     def _kept(self, X: sparse.csr_array) -> sparse.csr_array:
         return without_outliers(X) if self.priors.is_bursty else X
+
+    def _learn_burstiness(self, X: sparse.csr_array) -> Burstiness:
+        if not self.priors.is_bursty:
+            return PLAIN
+        size, seed = Size.of(X), self.seed
+        n_tokens = size.n_tokens * tuning.PILOT_SAVING  # a larger corpus gives a smaller share
+        sample = sample_documents(X, n_tokens=n_tokens, n_documents=size.n_documents, seed=seed)
+        request = tuning.pilot_request(self.request)
+        return learn_burstiness(sample, self.priors, request, seed, self.threads)
 
     def _chain(
         self, topics: Topics, tables: sparse.csr_array, size: Size, schedule: Schedule, recency: int

@@ -77,11 +77,10 @@ class Learner(Steps):
     ) -> tuple[Topics, Recent | None]:
         """The topics after a batch of checked counts, and what to hold for the next."""
         if topics is None:
-            is_brief = X.shape[0] < tuning.SMALL_BATCH
-            new = self.start(X, self.request.fewest, self.learn_burstiness(X), is_brief)
-            # A search without frozen topics might not keep to an order that the priors give.
-            return new, None if self.request.has_fixed_order else Recent.after(None, X)
-        if recent is None:
+            new = self.start(X, self.request.fewest, is_brief=X.shape[0] < tuning.SMALL_BATCH)
+            return new, Recent.after(None, X)
+        # A search without frozen topics might not keep to an order that the priors give.
+        if recent is None or (recent.before is None and self.request.has_fixed_order):
             recent = Recent(topics, X, n_searched=0)
         else:
             recent = replace(recent, X=_stacked(recent.X, X), n_calls=recent.n_calls + 1)
@@ -96,15 +95,15 @@ class Learner(Steps):
         return new, Recent.after(recent.before, recent.X)
 
     def _search_anew(self, topics: Topics, recent: Recent, batch_size: int) -> Topics:
-        before, X, burstiness = recent.before, recent.X, topics.burstiness
+        before, X = recent.before, recent.X
         n_known = max(recent.searched_tokens, before.word_counts.sum() if before else 0)
-        if tuning.pilot_stage(X.data.sum()) > tuning.pilot_stage(n_known):
-            burstiness = self.learn_burstiness(X)
+        is_outgrown = tuning.pilot_stage(X.data.sum()) > tuning.pilot_stage(n_known)
+        burstiness = None if is_outgrown else topics.burstiness
         if before is not None:
-            return self.search(replace(before, burstiness=burstiness), X, len(topics))
+            return self.search(before, X, len(topics), burstiness)
         # What is about to be frozen deserves a whole search.
         is_brief = batch_size < tuning.SMALL_BATCH and X.data.sum() < tuning.RECENT_TOKENS
-        return self.start(X, len(topics), burstiness, is_brief)
+        return self.start(X, len(topics), is_brief, burstiness)
 
 
 def _stacked(*parts: sparse.csr_array) -> sparse.csr_array:
