@@ -181,6 +181,13 @@ def test_clusters_of_a_sample_span_blocks_on_different_themes(client, monkeypatc
     assert (by_theme.max(axis=1) > 0.7 * by_theme.sum(axis=1)).all()
 
 
+def test_a_worker_without_blocks_keeps_no_table(client):
+    chain = ClusterChain(client, load_blocks(quick(), delayed(X), client), np.random.default_rng(0))
+    chain.reassign(np.array([0]), np.array([4]), 0)
+    [table] = client.gather(list(chain._tables.values()))
+    assert table.counts.sum() == X.sum()
+
+
 def test_equal_blocks_draw_differently(client):
     loaded = load_blocks(quick(), delayed(X[:1], X[:1]), client)
     chain = ClusterChain(client, loaded, np.random.default_rng(0))

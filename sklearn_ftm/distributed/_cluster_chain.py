@@ -38,7 +38,7 @@ class ClusterChain:
         self.rates = np.full(sum(self._n_rates), np.log(2), np.float32)
 
         self._graph = graph = Graph(client)
-        graph.deal_blocks()
+        graph.deal_blocks(len(loaded.matrices))
         word_counts = graph.task(_tasks.constant, value=loaded.word_counts)
         seeds = self._seeds(int(rng.integers(2**63)))
         blocks = graph.map(_tasks.tokenise, loaded.matrices, word_counts, each={"seed": seeds})
@@ -93,7 +93,7 @@ class ClusterChain:
     def sweep(
         self, prior: DocumentPrior, word_prior: WordPrior, n_sweeps: int, seed: int
     ) -> np.ndarray:
-        self._graph.deal_blocks()  # workers may have come or gone
+        self._graph.deal_blocks(len(self._blocks))  # workers may have come or gone
         for number in range(n_sweeps):
             seeds = self._seeds(seed, number)
             self._blocks = self._map(_tasks.sweep, prior, word_prior, seed=seeds)

@@ -30,21 +30,21 @@ class Graph:
         self._homes: list[Home] = [None]
         self._tasks: dict[Home, dict[Key, tuple]] = defaultdict(dict)
 
-    def deal_blocks(self) -> None:
+    def deal_blocks(self, n_blocks: int) -> None:
         """From now on, ask for block i's tasks to run on the i-th of the present worker threads.
 
         Left alone, Dask moves blocks about to even out the queues of the moment. The request is
         only a preference, so that a dead worker's tasks run elsewhere.
         """
         threads = [(i, worker) for worker, n in self.client.nthreads().items() for i in range(n)]
-        self._homes = [worker for _, worker in sorted(threads)] or [None]
+        self._homes = [worker for _, worker in sorted(threads)[:n_blocks]] or [None]
 
     def task(self, function: Callable, *nodes: Node | Copies, **constants: Any) -> Key:
         """Call ``function(*nodes, **constants)`` anywhere."""
         return self._add(None, (_new_name(function), 0), function, nodes, constants)
 
     def everywhere(self, function: Callable, *nodes: Node | Copies, **constants: Any) -> Copies:
-        """Make the same call on every worker, for a result that costs more to send than to make."""
+        """Make one call on each worker with blocks, for a result dearer to send than to make."""
         name = _new_name(function)
         return {
             home: self._add(home, (name, i), function, nodes, constants)
