@@ -44,10 +44,11 @@ def test_only_outliers_are_reduced():
 
 def test_short_chain_warns_and_default_does_not(make_model):
     with pytest.warns(ConvergenceWarning, match="max_iter=4"):
-        assert not make_model(max_iter=4, n_init=1).fit(X).converged_
+        short = make_model(max_iter=4, n_init=1).fit(X)
+    assert not short.converged_
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        assert make_model(max_iter=200).fit(X).converged_
+        assert make_model(max_iter=200).fit(X).set_params(max_iter=1).converged_
         make_model(max_iter=4).partial_fit(X).partial_fit(X)
 
 

@@ -134,7 +134,7 @@ class BaseTopicModel(
     @property
     def converged_(self) -> bool:
         check_is_fitted(self)
-        return has_converged(self.log_likelihood_trace_[-self.max_iter :], self._table_counts.sum())
+        return has_converged(self.log_likelihood_trace_, self._table_counts.sum())
 
     def _warn_unless_converged(self) -> None:
         if not self.converged_:
