@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._inference.leading_words import lean_to_leading_words
+from .._fitting.fit import Run
+from .._inference.leading_words import lean_to_leading_words, topic_lengths
+from .._inference.topics import Topics
 from .._sampling.dirichlet import draw_concentration, draw_shapes
 from .._sampling.document_prior import DocumentPrior, Kind
 from .._sampling.proportions import NUMBER, PER_TOPIC, Proportions, Saved, Statistics
@@ -161,6 +163,10 @@ class FlexibleLDA(ParametricTopicModel):
     def _settings(self) -> dict[str, Any]:
         return {"tau_per_topic": is_learned(self.tau) and self.tau == "per_topic"}
 
+    def _store(self, topics: Topics, run: Run | None = None) -> None:
+        super()._store(topics, run)
+        self._topic_lengths = topic_lengths(topics)  # which would be most of a small `predict`
+
     def cluster_proba(self, X: Counts) -> np.ndarray:
         """Infer the probability of each document's cluster. Cluster k favours topic k.
 
@@ -180,7 +186,9 @@ class FlexibleLDA(ParametricTopicModel):
         """
         fold_in, X = self._fold_in(), self._check_counts(X)
         chances = fold_in.chances(X)
-        return lean_to_leading_words(chances, X, fold_in.topics) if self.burstiness else chances
+        if not self.burstiness:
+            return chances
+        return lean_to_leading_words(chances, X, fold_in.topics, self._topic_lengths)
 
     def predict(self, X: Counts) -> np.ndarray:
         """Infer each document's most probable cluster.
