@@ -8,7 +8,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from .._inference.burstiness import Burstiness
-from .._inference.topics import Topics, stored
+from .._inference.topics import stored
 from .._models.base import BaseTopicModel
 from .._reading._topic_names import name_topics
 from .._utils.validation import MAX_TOPICS
@@ -119,25 +119,11 @@ def _restore_model(entry: dict[str, Any], arrays: Arrays) -> BaseTopicModel:
     model._validate_params()
     fields = _fields(type(model))
     _check_fields(fields, arrays)
-    values: dict[str, Any] = {
-        name: arrays[name] if arrays[name].ndim else arrays[name].item() for name in fields
-    }
-    topics = Topics(
-        *stored(values["components_"]),
-        values["topic_word_prior_"],
-        values["word_counts_"],
-        values["_table_counts"],
-        values["n_documents_"],
-        model._PROPORTIONS.from_parameters(values, **model._settings()),
-        values["_statistics"],
-        values["topic_frequency_"],
-        values["topic_dominance_"],
-        values["topic_stability_"],
-        values["log_likelihood_trace_"],
-        values["n_components_trace_"],
-        Burstiness(*values["burstiness_"].tolist()),
-    )
-    model._store(topics)
+    for name in fields:
+        setattr(model, name, arrays[name] if arrays[name].ndim else arrays[name].item())
+    model.components_, model._component_totals = stored(model.components_)
+    model.burstiness_ = Burstiness(*arrays["burstiness_"].tolist())
+    model._store(model._topics)  # for the attributes that follow from those
     name_topics(model, dict(entry.get("topic_names", [])))
     if entry["feature_names"] is not None:
         names = _check_words(entry["feature_names"], model.n_features_in_)

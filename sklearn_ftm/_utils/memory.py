@@ -6,7 +6,6 @@ from pathlib import Path
 
 import psutil
 
-BYTES_PER_TOKEN = 6
 _LEAST_CHECKED_BYTES = 2**26  # asking the system would slow small calls down
 
 _MEMBERSHIPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")

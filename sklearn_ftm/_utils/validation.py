@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import DataConversionWarning
 
-from .memory import BYTES_PER_TOKEN, check_memory, pieces
+from .memory import check_memory, pieces
 from .sklearn import Interval, StrOptions
 
 MAX_TOKENS = 2**31 - 1
@@ -18,6 +18,7 @@ MAX_WORDS = 2**31 - 1
 MAX_TOPICS = 2**14
 MAX_PRIOR = 1e9
 TINY = 1e-12  # the least prior that keeps single-precision weights normal
+_BYTES_PER_TOKEN = 6
 
 AUTO = StrOptions({"auto"})
 POSITIVE = Interval(Real, TINY, MAX_PRIOR, closed="both")
@@ -83,7 +84,7 @@ def as_counts(X: Any) -> sparse.csr_array:
     if n_tokens > MAX_TOKENS:
         raise ValueError(
             f"X holds {n_tokens:.3g} tokens, which would need "
-            f"{n_tokens * BYTES_PER_TOKEN / 2**30:,.0f} GiB of memory. The limit is "
+            f"{n_tokens * _BYTES_PER_TOKEN / 2**30:,.0f} GiB of memory. The limit is "
             f"{MAX_TOKENS:,} tokens a call: pass batches, or scale the counts down."
         )
     if data.dtype == np.float32 and n_tokens > 2**24:
