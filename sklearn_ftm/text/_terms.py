@@ -120,7 +120,7 @@ class Terms:
         for terms in documents:
             tokens.extend(map(numbers.__getitem__, self.join(terms, known)))
             ends.append(len(tokens))
-        counts = np.ones(len(tokens), np.int64), np.asarray(tokens), ends
+        counts = np.ones(len(tokens), np.int32), np.asarray(tokens), ends
         X = sparse.csr_matrix(counts, (len(ends) - 1, len(numbers)))
         return Tally(X, list(numbers), list(map(self.key, numbers)))
 
@@ -134,11 +134,14 @@ class Tally(NamedTuple):
 
     def by_key(self, columns: dict[str, int], n_columns: int) -> sparse.csr_matrix:
         """The counts of the keys that have a column."""
+        X = self._merged(columns, n_columns).tocsc().tocsr()  # the quickest way to sort its indices
+        return X.astype(np.int64)
+
+    def _merged(self, columns: dict[str, int], n_columns: int) -> sparse.csr_matrix:
         places = np.array([columns.get(key, -1) for key in self.keys], np.int32)
         (known,) = np.nonzero(places >= 0)
-        cells = np.ones(len(known), np.int64), (known, places[known])
-        X = self.X @ sparse.csr_matrix(cells, (len(places), n_columns))
-        return X.tocsc().tocsr()  # the quickest way to sort its indices
+        cells = np.ones(len(known), np.int32), (known, places[known])
+        return self.X @ sparse.csr_matrix(cells, (len(places), n_columns))
 
     def candidates(self) -> dict[str, Candidate]:
         """Each key, in its most frequent spelling."""
@@ -146,7 +149,7 @@ class Tally(NamedTuple):
         best: dict[str, tuple[int, str]] = {}
         for key, rank in zip(self.keys, ranks, strict=True):
             best[key] = min(best.get(key, rank), rank)
-        X = self.by_key(dict(zip(best, count())), len(best))
+        X = self._merged(dict(zip(best, count())), len(best))
         sizes = zip(X.getnnz(axis=0).tolist(), X.sum(axis=0).A1.tolist(), strict=True)
         return {key: Candidate(best[key][1], *size) for key, size in zip(best, sizes, strict=True)}
 
