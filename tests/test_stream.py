@@ -212,6 +212,12 @@ def test_a_weak_frozen_start_does_not_fix_the_burstiness():
     assert model.burstiness_.exponent == 1 > model.partial_fit(X).burstiness_.exponent
 
 
+def test_many_topics_do_not_pass_for_repeats():
+    X = make_lda_corpus(300, 2000, 40, 100, alpha=1 / 40, random_state=0)[0]
+    model = HierarchicalDirichletProcess(max_iter=16, random_state=0).partial_fit(X)
+    assert model.burstiness_.exponent == 1
+
+
 def test_a_steady_stream_is_searched_only_as_it_doubles(monkeypatch):
     model, searched, start = (
         GibbsLDA(4, n_init=1, random_state=0).partial_fit(X[:10]),

@@ -1,4 +1,7 @@
-"""When a stream searches for its topics anew, and what it does with its sweeps."""
+"""When a stream searches for its topics anew, and what it does with its sweeps.
+
+The section `constants` of `python -m benchmarks.scale` tests most of these.
+"""
 
 from dataclasses import replace
 
@@ -28,12 +31,10 @@ FEWEST_SWEEPS = 8  # of a search
 FEWEST_TO_SPARE = 16  # to start with more topics than a given number
 FEWEST_TO_COUNT = 24  # where the number is learned: unsettled blends of topics pass for topics
 SMALL_BATCH = 500  # documents. Such batches set off many searches, so each is half as long.
-DOCUMENTS_PER_CLUSTER = 8
 MOST_GAIN = 3  # clusters at the start, over the topics so far
-LEARNED_START_ALPHA = 1.4  # times that of a fit, so that those blends come apart sooner
 GIVEN_START_ALPHA = 2.0  # at most, beside a given number: so few updates could not bring it down
 PILOT_SAVING = 8  # the tokens from which a fit learns the burstiness, over those of a stream
-PILOT_TOPICS = 16
+PILOT_TOPICS = 64  # with far fewer than the corpus has, the rest would pass for repeats
 
 
 def pilot_stage(n_tokens: float) -> int:
@@ -42,7 +43,7 @@ def pilot_stage(n_tokens: float) -> int:
 
 
 def pilot_request(request: Request) -> Request:
-    """A few topics, which are not merged: that would take longer than all the sweeps."""
+    """The topics are not merged: that would take longer than all the sweeps."""
     n_topics = request.most if request.min_gain is None else min(request.most, PILOT_TOPICS)
     n_sweeps = min(2 * FEWEST_SWEEPS, request.n_sweeps)
     return Request(n_sweeps, 1, n_topics, n_topics, n_topics, None, request.has_fixed_order)
@@ -56,15 +57,14 @@ def first_search(
     n_sweeps = int(SEARCH_SHARE * request.n_sweeps * (n_documents / n_tokens) ** 0.5)
     n_sweeps = min(max(n_sweeps, FEWEST_TO_COUNT * learns_number), SEARCH_SWEEPS)
     n_sweeps = min(max(n_sweeps // (1 + is_brief), FEWEST_SWEEPS), request.n_sweeps // 2)
-    n_start = min(request.n_start, n_documents // DOCUMENTS_PER_CLUSTER)
+    request = replace(request, n_chains=1)
     if request.fewest > 1:
-        n_start = min(n_start, MOST_GAIN * request.fewest)
-    request = replace(request, n_chains=1, n_start=n_start)
+        request = replace(request, n_start=min(request.n_start, MOST_GAIN * request.fewest))
     if n_sweeps < FEWEST_TO_SPARE:
         request = replace(request, n_sweeps=n_sweeps)  # whose schedule has no spare topics
     schedule = make_schedule(request, n_tokens, n_documents)
     alpha = schedule.search.start_alpha
-    alpha = alpha * LEARNED_START_ALPHA if learns_number else min(alpha, GIVEN_START_ALPHA)
+    alpha = alpha if learns_number else min(alpha, GIVEN_START_ALPHA)
     search = replace(schedule.search, start_alpha=alpha, n_settling=n_sweeps // 2)
     # Sweeps under a model's own priors cost the most, and add the least to a short chain.
     return _with_sweeps(
