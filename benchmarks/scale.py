@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import product
+from math import inf
 from time import process_time
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.pipeline import make_pipeline
 
 from sklearn_ftm import top_words, update
+from sklearn_ftm._fitting import stream_schedule
 from sklearn_ftm.text import TextVectorizer
 
 from . import corpora, evaluation, publish, results
@@ -31,6 +34,20 @@ BOUNDS = {128: 1.1, 2000: 1.05}  # on the perplexity over that of fit, by the si
 NONPARAMETRIC = ("FTM", "HDP")
 PEER_ETA = 0.1
 LAST_KNOWN_YEAR = 1990
+# A cell that is set aside, the size of a batch, and whether its subjects come one after another.
+ABLATED = {
+    "short": ("banking77-6000", 128, False),
+    "news": ("reuters21578-1500", 500, False),
+    "long": ("planted-dirichlet-k60-len300", 250, False),
+    "drifting": ("planted-dirichlet-k20-len30", 128, True),
+}
+# Each value switches its constant off where that can be done, and otherwise changes it by far.
+CHANGES = {
+    "RECENT_TOKENS": 2**13, "GROWTH": inf, "LARGE_BATCH": inf, "LEAST_GROWTH": inf, "RECENCY": 1,
+    "SEARCH_SHARE": 0.15, "FEWEST_SWEEPS": 2, "FEWEST_TO_SPARE": 0, "FEWEST_TO_COUNT": 0,
+    "SMALL_BATCH": 0, "MOST_GAIN": inf, "GIVEN_START_ALPHA": inf, "PILOT_SAVING": 32,
+    "PILOT_TOPICS": 16,
+}  # fmt: skip
 
 load = cache(cells.load)
 
@@ -151,9 +168,32 @@ def memory() -> Iterator[Row]:
                     yield row | {"topics": model.n_components_, "peak_megabytes": peak() / 1e6}
 
 
+def constants() -> Iterator[Row]:
+    """The perplexity and the time with one constant changed, over those with none."""
+    before, seconds_before = _ablated({})
+    for name, value in CHANGES.items():
+        after, seconds = _ablated({name: value})
+        excess = {case: round(100 * (after[case] / before[case] - 1), 1) for case in after}
+        yield {"change": f"`{name}` = {value:g}", **excess, "time": seconds / seconds_before}
+
+
+def _ablated(change: dict[str, float]) -> tuple[dict[str, float], float]:
+    perplexities, seconds = {}, 0.0
+    for (case, (name, size, drifts)), kind in product(ABLATED.items(), ("HDP", "LDA")):
+        cell = load(name)
+        model, X = _model(kind, cell.k, n_init=1), cell.train
+        if drifts:
+            X = X[np.argsort(cell.labels, kind="stable")]
+            model, X = model.fit(X[:size]), X[size:]
+        with patch.dict(vars(stream_schedule), change):
+            seconds += _stream(model, X, size)
+        perplexities[f"{case}, {kind}"] = model.perplexity(cell.test)
+    return perplexities, seconds
+
+
 SECTIONS = {
     each.__name__: each
-    for each in (grid, weak_start, single, by_subject, speeches, update_time, memory)
+    for each in (grid, weak_start, single, by_subject, speeches, update_time, memory, constants)
 }
 
 
