@@ -32,6 +32,7 @@ FEWEST_TO_SPARE = 16  # to start with more topics than a given number
 FEWEST_TO_COUNT = 24  # where the number is learned: unsettled blends of topics pass for topics
 SMALL_BATCH = 500  # documents. Such batches set off many searches, so each is half as long.
 MOST_GAIN = 3  # clusters at the start, over the topics so far
+LEARNED_START_ALPHA = 1.4  # times that of a fit, so that those blends come apart sooner
 GIVEN_START_ALPHA = 2.0  # at most, beside a given number: so few updates could not bring it down
 PILOT_SAVING = 8  # the tokens from which a fit learns the burstiness, over those of a stream
 PILOT_TOPICS = 64  # with far fewer than the corpus has, the rest would pass for repeats
@@ -64,7 +65,7 @@ def first_search(
         request = replace(request, n_sweeps=n_sweeps)  # whose schedule has no spare topics
     schedule = make_schedule(request, n_tokens, n_documents)
     alpha = schedule.search.start_alpha
-    alpha = alpha if learns_number else min(alpha, GIVEN_START_ALPHA)
+    alpha = alpha * LEARNED_START_ALPHA if learns_number else min(alpha, GIVEN_START_ALPHA)
     search = replace(schedule.search, start_alpha=alpha, n_settling=n_sweeps // 2)
     # Sweeps under a model's own priors cost the most, and add the least to a short chain.
     return _with_sweeps(
