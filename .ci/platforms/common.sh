@@ -5,6 +5,7 @@ checkout=$PWD
 work=$(realpath -m "${PLATFORMS_DIR:-build/platforms}/$(basename "$0" .sh)")
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PIP_ROOT_USER_ACTION=ignore
 unset PYTHONDONTWRITEBYTECODE  # under emulation, compiling every import again is slow
+unset PYTHONPATH  # it could hide the build that is tested
 
 # Only the sources are copied, so nothing that was compiled for the checkout gets tested.
 rm -rf "$work/copy"
