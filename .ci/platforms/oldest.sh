@@ -13,6 +13,4 @@ requirements plot dask effects | sed 's/>=/==/' > requirements.txt
 "$python" -m pip install -q -r requirements.txt hypothesis pytest
 "$python" -m pip install -q --no-deps --force-reinstall dist/*.whl
 # The long statistical tests check the kernels, which these versions do not affect.
-# The test of Dask's memory has a bound on the size of tasks, which old Dask makes larger.
-"$python" -m pytest -q --tb=short tests -k "not test_memory_is_flat_and_documents_stay" \
-  --ignore=tests/test_{exact_posteriors,learned_priors,topic_search}.py
+"$python" -m pytest -q --tb=short tests --ignore=tests/test_{exact_posteriors,learned_priors,topic_search}.py
