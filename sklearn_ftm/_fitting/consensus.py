@@ -11,7 +11,6 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import squareform
 
 from .._sampling.document_prior import padded
-from .._sampling.sampler import Sampler
 from .._utils.memory import check_memory, pieces
 
 _WORDS_PER_PRODUCT = 1024
@@ -29,11 +28,11 @@ class Pool:
     counts: list[sparse.csr_array] = field(default_factory=list)  # words x topics
     shapes: list[np.ndarray] = field(default_factory=list)
 
-    def add(self, sampler: Sampler) -> bool:
+    def add(self, counts: sparse.csr_array, shapes: np.ndarray) -> bool:
         """Add a chain's topics, and return whether there is room for as many again."""
-        self.counts.append(sampler.chain.word_counts())
-        self.shapes.append(sampler.proportions.document_prior().base)
-        return sum(map(len, self.shapes)) + sampler.n_topics <= MOST_TOPICS
+        self.counts.append(counts)
+        self.shapes.append(shapes)
+        return sum(map(len, self.shapes)) + len(shapes) <= MOST_TOPICS
 
     def consensus(self, keeps_order: bool) -> tuple[np.ndarray, np.ndarray]:
         """Group similar topics. Return their padded sums of counts, and shapes in one chain."""

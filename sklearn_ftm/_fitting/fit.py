@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy import sparse
 
 from .._inference.topics import Topics
 from .._sampling.chain import Chain
@@ -42,20 +43,11 @@ class Run:
         eta = tuning.START_ETA * (chain.vocabulary.counts / schedule.search.n_start).clip(1)
         word_prior = word_prior or WordPrior.of(priors.eta, chain.vocabulary, eta)
         run = cls(Sampler(chain, DirichletProportions(np.ones(1)), word_prior, rng, report))
-        sampler, phase = run.sampler, schedule.searching
-        for _ in range(phase.n_chains):
-            sampler.word_prior = word_prior
-            run.n_spare = find_topics(sampler, priors, schedule.search, phase.n_sweeps)
-            if phase.n_chains > 1 and not run.pool.add(sampler):
-                break
-        if len(run.pool.counts) < 2 or not schedule.consensus.n_sweeps:
-            run.n_spare += schedule.consensus.n_sweeps
+        if (phase := schedule.searching).n_chains == 1:
+            run.n_spare = find_topics(run.sampler, priors, schedule.search, phase.n_sweeps)
         else:
-            counts, shapes = run.pool.consensus(schedule.keeps_order)
-            sampler.proportions = stand_in(priors, shapes)
-            sampler.scatter(len(shapes))
-            plant(sampler, counts, schedule.consensus.n_sweeps)
-            del counts
+            run._find_consensus(priors, schedule)
+        sampler = run.sampler
         if n_sweeps := schedule.confirming.n_sweeps:
             run.n_spare += confirm_topics(sampler, priors, schedule.search, n_sweeps)
         sampler.proportions = priors.model.from_dirichlet(sampler.proportions.document_prior().base)
@@ -68,6 +60,26 @@ class Run:
             sampler.sweep(n_sweeps)
         run.n_spare -= n_settling
         return run
+
+    def _find_consensus(self, priors: Priors, schedule: Schedule) -> None:
+        """Search with several chains, and plant the topics that recur."""
+        sampler, phase, word_prior = self.sampler, schedule.searching, self.sampler.word_prior
+
+        def search(chain: Chain, seed: int) -> tuple[Sampler, sparse.csr_array, int]:
+            rng = np.random.default_rng(seed)
+            own = Sampler(chain, sampler.proportions, word_prior, rng, sampler.report)
+            n_spare = find_topics(own, priors, schedule.search, phase.n_sweeps)
+            return replace(own, chain=sampler.chain), chain.word_counts(), n_spare
+
+        seeds = [sampler.seed() for _ in range(phase.n_chains)]
+        for own, counts, n_spare in sampler.chain.restarts(search, seeds, schedule.search.n_start):
+            self.sampler, self.n_spare = own, n_spare
+            if not self.pool.add(counts, own.proportions.document_prior().base):
+                break
+        sums, shapes = self.pool.consensus(schedule.keeps_order)
+        self.sampler.proportions = stand_in(priors, shapes)
+        self.sampler.scatter(len(shapes))
+        plant(self.sampler, sums, schedule.consensus.n_sweeps)
 
     def impose(self, priors: Priors, schedule: Schedule) -> None:
         self.sampler.proportions = replace(

@@ -7,11 +7,12 @@ from scipy import sparse
 
 from .._sampling.corpus import count_rounds, count_words, smallest_integer
 from .._sampling.document_prior import padded
+from .._sampling.local_chain import bytes_apart
 from .._sampling.sampler import Priors
 from .._utils.memory import check_memory
 from .._utils.threads import Threads
 from .._utils.validation import document_lengths
-from .consensus import MOST_TOPICS, grouping_bytes
+from .consensus import grouping_bytes
 from .schedule import Request, Schedule, make_schedule
 from .search import merging_bytes
 
@@ -75,8 +76,10 @@ def peak_bytes(size: Size, priors: Priors, schedule: Schedule, n_threads: int) -
     merging = merging_bytes(search.n_start) * (search.n_start > search.fewest)
 
     tokenising = id_bytes * size.n_tokens + 4 * size.n_rows + 28 * size.n_documents
-    clustering = chain + pool + 4 * first_cells * search.is_clustered + 8 * size.n_documents
-    searching = chain + pool + count_bytes * first_cells + max(moves, merging)
+    n_apart = min(n_threads, schedule.searching.n_chains)
+    held = chain + pool + (n_apart - 1) * bytes_apart(size.n_tokens, n_words, search.n_start)
+    clustering = held + 4 * first_cells * search.is_clustered + 8 * size.n_documents
+    searching = held + count_bytes * first_cells + max(moves, merging)
     settled = chain + pool + count_bytes * last_cells
     pooling = settled + pairs
     sweeping = settled + 4 * last_cells + max(moves, 16 * size.n_documents)  # plants, or averages
@@ -121,8 +124,7 @@ def _pool_bytes(size: Size, schedule: Schedule) -> tuple[float, int]:
     n_topics, n_chains = schedule.search.fewest, schedule.searching.n_chains
     if n_chains == 1:
         return 0, 0
-    n_chains = min(n_chains, max(1, MOST_TOPICS // n_topics))
     # How many topics a word is in is known only afterwards. This is typical of text.
     n_entries = np.minimum(size.word_counts**0.6, n_topics).sum()
     by_chain = _BYTES_PER_POOL_ENTRY * n_entries + 4 * len(size.word_counts)
-    return n_chains * by_chain, grouping_bytes(n_chains * n_topics) * (n_chains > 1)
+    return n_chains * by_chain, grouping_bytes(n_chains * n_topics)

@@ -9,6 +9,7 @@ from enum import Enum
 import numpy as np
 
 from .._sampling.unbounded import MAX_SLOTS
+from .consensus import MOST_TOPICS
 
 AVERAGED_SHARE = 0.4
 N_SAMPLES = 10  # of the averaged sweeps
@@ -121,8 +122,10 @@ def make_schedule(
     n_averaged = max(1, int(request.n_sweeps * AVERAGED_SHARE))
     n_left = request.n_sweeps - n_averaged
     n_searching = min(SEARCH_SWEEPS, n_left * 2 // 3) * is_searched
-    n_chains = request.n_chains if is_searched and request.most > 1 else 1
     n_left -= n_searching
+    n_chains = min(request.n_chains, max(1, MOST_TOPICS // request.fewest))
+    if not (is_searched and request.most > 1 and n_left):
+        n_chains = 1
     # A longer burn-in would only wander from the consensus.
     n_wanted = max(PLANTING_SWEEPS, 0 if learns_number else n_left - SETTLING_SWEEPS)
     n_planting = min(n_wanted, n_left, MOST_PLANTING_SWEEPS) * (n_chains > 1)

@@ -1,6 +1,6 @@
 """A chain in this process's memory. Its methods are described in `Chain`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -9,8 +9,8 @@ from scipy import sparse
 
 from .._engine import _scalar, kernels
 from .._utils.memory import check_memory, pieces
-from .._utils.threads import WORK_PER_CALL, Threads, work
-from .chain import DocumentStatistics
+from .._utils.threads import WORK_PER_CALL, Result, Threads, work
+from .chain import Chain, DocumentStatistics
 from .clustering import Centroids, count_passes
 from .corpus import Corpus, Vocabulary, cut, smallest_integer
 from .document_prior import DocumentPrior, padded
@@ -27,6 +27,13 @@ _CELLS_PER_COPY = 2**18
 # so their sums move to double precision after so many tokens.
 _COMMON_COUNT = 2**14
 _TOKENS_PER_SUM = 2**19
+_MOST_BYTES_APART = 2**26
+
+
+def bytes_apart(n_tokens: int, n_words: int, n_topics: int) -> int:
+    """What each further chain holds if they run side by side, or 0 if they are too large to."""
+    n_bytes = 4 * n_tokens + 4 * n_words * padded(n_topics)
+    return n_bytes * (n_bytes <= _MOST_BYTES_APART)
 
 
 def _aligned_zeros(shape: tuple[int, int], dtype: np.dtype) -> np.ndarray:
@@ -93,6 +100,18 @@ class LocalChain:
     @property
     def sizes(self) -> np.ndarray:
         return self.totals[: self.n_topics]
+
+    def restarts(
+        self, task: Callable[[Chain, int], Result], seeds: Sequence[int], n_topics: int
+    ) -> Iterator[Result]:
+        def run(seed: int, threads: Threads) -> Result:
+            return task(LocalChain.start(self.corpus, threads), seed)
+
+        # Threads that have a chain each never wait for one another, or pass counts between caches.
+        is_small = bytes_apart(self.n_tokens, len(self.vocabulary), n_topics)
+        if is_small and self.threads.worth(work(self.n_tokens, n_topics)) > 1:
+            return self.threads.apart(run, seeds)
+        return (run(seed, self.threads) for seed in seeds)
 
     def recount(self, n_topics: int) -> None:
         self.n_topics = n_topics

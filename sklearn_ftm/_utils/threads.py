@@ -2,12 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from functools import reduce
 from itertools import chain
 from multiprocessing import parent_process
+from threading import Event
 from typing import TypeVar
 
 import numpy as np
@@ -50,8 +51,8 @@ def _share_of_cores() -> int:
 class Threads:
     """A context manager that maps a function which releases the GIL over items."""
 
-    def __init__(self, n_threads: int = 1) -> None:
-        self.n_threads = n_threads
+    def __init__(self, n_threads: int = 1, cancelled: Event | None = None) -> None:
+        self.n_threads, self._cancelled = n_threads, cancelled
         self._pool = ThreadPoolExecutor(n_threads) if n_threads > 1 else None
 
     def __enter__(self) -> "Threads":
@@ -69,9 +70,30 @@ class Threads:
         return max(1, min(self.n_threads, amount_of_work // _WORK_PER_THREAD))
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        if self._cancelled and self._cancelled.is_set():
+            raise CancelledError
         if self._pool is None or len(items) == 1:
             return [function(item) for item in items]
         return list(self._pool.map(function, items))
+
+    def apart(
+        self, function: Callable[[Item, "Threads"], Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
+        """Map a long function, giving each call its own share of the threads.
+
+        After Ctrl-C, or once the caller stops reading, the calls end at their next `map`.
+        """
+        assert self._pool is not None
+        cancelled = Event()
+
+        def run(item: Item) -> Result:
+            with Threads(max(1, self.n_threads // len(items)), cancelled) as share:
+                return function(item, share)
+
+        try:
+            yield from self._pool.map(run, items)
+        finally:
+            cancelled.set()
 
     def sum(self, function: Callable[[Item], np.ndarray], items: Sequence[Item]) -> np.ndarray:
         """Add up the results in order, holding only one per thread at a time."""
