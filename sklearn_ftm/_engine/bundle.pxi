@@ -87,6 +87,7 @@ cdef inline void open_bundle(
     for j in range(bundle.n_active):
         lane, token = lane_of(bundle, layout, j), &bundle.tokens[j]
         token.start, token.word, token.n_entries = chain.offsets[first + j], -1, -1
+        token.is_weighed = False
         look_ahead(chain, layout, token, token.start)
         if task.clear:
             masses = open_short(chain, lane, first + j, task.clear[0])
@@ -114,13 +115,18 @@ cdef inline Py_ssize_t weigh_sparse(
 
 
 cdef inline void weigh_bundle(Layout layout, Bundle bundle) noexcept nogil:
-    cdef Py_ssize_t j, k, n_sparse = 0
+    """Only with many topics does it pay to pass over the tokens that are weighed already."""
+    cdef Py_ssize_t j, k, n_sparse = 0, n_dense = 0 if layout.mixed else bundle.n_active
     cdef int32_t[MAX_LANES] dense, sparse, longer
     cdef float* lane
+    cdef Token* token
     for j in range(bundle.n_active if layout.mixed else 0):
-        sparse[n_sparse] = dense[j - n_sparse] = j
-        n_sparse += bundle.tokens[j].n_entries >= 0
-    for k in range(bundle.n_active - n_sparse):
+        sparse[n_sparse] = dense[n_dense] = j
+        token = &bundle.tokens[j]
+        n_sparse += (not token.is_weighed) & (token.n_entries >= 0)
+        n_dense += (not token.is_weighed) & (token.n_entries < 0)
+        token.is_weighed = True
+    for k in range(n_dense):
         j = dense[k] if layout.mixed else k
         lane = lane_of(bundle, layout, j)
         bundle.draws.own[j] = weigh(layout, lane, bundle.tokens + j, bundle.columns + j * WIDTH)
@@ -186,6 +192,7 @@ cdef inline void move_leaving(
     while leaving:
         j, leaving = lowest_bit(leaving), leaving & leaving - 1
         lane, token = lane_of(bundle, layout, j), &bundle.tokens[j]
+        token.is_weighed = False
         if move_token(layout, lane, token, new[j]):
             chain.topics[token.start + i] = new[j]
             post(outbox, Move(token.word, token.old, new[j]))

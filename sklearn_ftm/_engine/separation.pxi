@@ -14,11 +14,20 @@ cdef struct Pairs:
     int32_t* earlier  # in the document, before the token
 
 
+cdef inline void multiply(float* mantissas, int32_t* exponents, vfloat factors) noexcept nogil:
+    """A running product is cheaper than a sum of logs, and cannot overflow in this form."""
+    cdef vfloat product = load(mantissas) * factors
+    store(mantissas, mantissa(product))
+    store_int(exponents, load_int(exponents) + exponent(product))
+
+
 cdef inline void add_separation(
-    const Chain* chain, Pairs pairs, Py_ssize_t position, Py_ssize_t next_position, float* low,
-    float* high,
+    const Chain* chain, Pairs pairs, Py_ssize_t position, Py_ssize_t next_position,
+    float* mantissas, int32_t* exponents,
 ) noexcept nogil:
-    cdef Py_ssize_t k, a = chain.topics[position], word = get(chain.words, position)
+    """Multiply a row of the low estimate's products, and the row of the high one's after it."""
+    cdef Py_ssize_t k, span = chain.prior.span
+    cdef Py_ssize_t a = chain.topics[position], word = get(chain.words, position)
     cdef Integers row = row_of(chain.counts, word * chain.stride)
     cdef Integers next_row = row_of(chain.counts, get(chain.words, next_position) * chain.stride)
     cdef const float* base = chain.prior.base
@@ -29,16 +38,16 @@ cdef inline void add_separation(
     cdef float own_total = chain.totals[a] - 1 + chain.smoothing[a]
     cdef vfloat per_word = splat(own_total / (get(row, a) - 1 + chain.eta[word]))
     cdef vfloat size, share, earlier, other, apart, ratio
-    for k from 0 <= k < chain.prior.span by WIDTH:
+    for k from 0 <= k < span by WIDTH:
         prefetch(row_of(next_row, k).data)
         size = load(pairs.sizes + k)
         share = (to_float(load_int(pairs.counts + k)) + load(base + k)) * per_share
         earlier = (to_float(load_int(pairs.earlier + k)) + load(base + k)) * per_earlier
         other = (load_counts(row, k) + eta) * load(pairs.scales + k) * per_word
         apart = splat(1) + share * other
-        store(low + k, load(low + k) + vlog(apart / (splat(1) + earlier)))
+        multiply(mantissas + k, exponents + k, apart / (splat(1) + earlier))
         ratio = apart * (own_size + size) / ((splat(1) + share) * (own_size + size * other))
-        store(high + k, load(high + k) + vlog(ratio))
+        multiply(mantissas + span + k, exponents + span + k, ratio)
 
 
 cdef inline Py_ssize_t sampled_token(Py_ssize_t stretch, uint64_t length) noexcept nogil:
@@ -54,7 +63,8 @@ def measure_separation(State state, Py_ssize_t first, Py_ssize_t last, Py_ssize_
     """
     cdef Chain chain = state.chain
     cdef Py_ssize_t d, i, k, span = chain.prior.span, end = chain.offsets[last]
-    cdef float[:, :, ::1] out = np.zeros((2, chain.prior.n_topics, span), np.float32)
+    cdef float[:, ::1] mantissas = np.ones((chain.prior.n_topics, 2 * span), np.float32)
+    cdef int32_t[:, ::1] exponents = np.zeros((chain.prior.n_topics, 2 * span), np.int32)
     cdef Scratch rows = Scratch(4, span)
     cdef Pairs pairs = Pairs(rows.row(0), rows.row(1), <int32_t*>rows.row(2), <int32_t*>rows.row(3))
     cdef Py_ssize_t stretch = chain.offsets[first] // one_in
@@ -78,6 +88,8 @@ def measure_separation(State state, Py_ssize_t first, Py_ssize_t last, Py_ssize_
                     i += 1
                 k = chain.topics[token]
                 add_separation(
-                    &chain, pairs, token, min(following, end), &out[0, k, 0], &out[1, k, 0]
+                    &chain, pairs, token, min(following, end), &mantissas[k, 0], &exponents[k, 0]
                 )
-    return np.asarray(out)[:, :, :chain.prior.n_topics]
+    logs = np.multiply(exponents, np.log(2))
+    logs += np.log(mantissas, out=np.asarray(mantissas))
+    return logs.reshape(-1, 2, span).swapaxes(0, 1)[:, :, :chain.prior.n_topics]

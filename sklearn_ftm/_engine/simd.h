@@ -110,6 +110,10 @@ PRIMITIVE vfloat vsqrt(vfloat x) {
 #define count_less(a, b) __builtin_popcountll(less_bits(a, b))
 #endif
 
+/* A positive normal float is mantissa * 2^exponent, with the mantissa in [1, 2). */
+#define exponent(x) (((vint)(x) >> 23) - 127)
+#define mantissa(x) ((vfloat)(((vint)(x) & 0x7fffff) | 0x3f800000))
+
 /* Natural logarithm of a positive normal float, as 2 atanh((m - 1) / (m + 1)) + e ln 2. */
 PRIMITIVE vfloat vlog(vfloat x) {
     vint e = ((vint)x - 0x3f3504f3) >> 23;

@@ -20,6 +20,8 @@ cdef extern from "simd.h" nogil:
     vfloat where(vint, vfloat, vfloat)
     vfloat vmax(vfloat, vfloat)
     vfloat vsqrt(vfloat)
+    vint exponent(vfloat)
+    vfloat mantissa(vfloat)
     vfloat vlog(vfloat)
     vfloat vexp(vfloat)
     vfloat prefix_sum(vfloat)

@@ -23,6 +23,7 @@ cdef struct Token:
     uint32_t word, next_word, old
     int32_t n_entries  # of a sparse row, or -1
     int32_t n_weighed, n_before  # entries so far, and those of them before the old topic's
+    bint is_weighed  # as a repeat is, after a token that stayed in the same topic
     float eta
     float factor  # the old topic's, for which the lane holds zero
 
@@ -77,6 +78,7 @@ cdef inline void lift(
     token.row = <void*>choose(repeated, <size_t>token.row, <size_t>token.next_row)
     if layout.mixed:
         token.n_entries = choose(repeated, token.n_entries, chain.rows.extents[word].length)
+        token.is_weighed = token.is_weighed & repeated & (old == token.old)
     if layout.seeded:
         token.pseudo_counts = token.next_pseudo_counts
     factor[token.old] = token.factor

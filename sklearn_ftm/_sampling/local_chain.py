@@ -240,7 +240,7 @@ class LocalChain:
         one_in = max(1, self.n_tokens // _TOKENS_FOR_EVIDENCE)
 
         def task(documents: tuple[int, int]) -> np.ndarray:
-            return kernels.measure_separation(state, *documents, one_in).astype(np.float64)
+            return kernels.measure_separation(state, *documents, one_in)
 
         n_cuts = self.n_tokens // (one_in * _SAMPLED_PER_TASK)
         evidence = one_in * self.threads.sum(task, self._ranges(n_cuts))
