@@ -6,7 +6,7 @@ from statistics import median_low
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import cut_tree, ward
+from scipy.cluster.hierarchy import fcluster, ward
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import squareform
 
@@ -39,7 +39,9 @@ class Pool:
         n_words, n_topics = self.counts[0].shape[0], median_low(map(len, self.shapes))
         n_bytes = max(grouping_bytes(sum(map(len, self.shapes))), 4 * n_words * padded(n_topics))
         check_memory(n_bytes, f"Pooling {len(self.counts)} chains of {n_topics:,} topics")
-        groups = cut_tree(ward(self._distances()), n_topics)[:, 0]
+        tree = ward(self._distances())
+        tree[:, 2] = np.arange(1, len(tree) + 1)  # with tied heights, a cut could give too few groups
+        groups = fcluster(tree, n_topics, "maxclust") - 1
         members = np.eye(n_topics, dtype=np.float32)[groups]
         if keeps_order:
             votes = members.reshape(-1, n_topics, n_topics).sum(axis=0)
