@@ -40,7 +40,7 @@ class Pool:
         n_bytes = max(grouping_bytes(sum(map(len, self.shapes))), 4 * n_words * padded(n_topics))
         check_memory(n_bytes, f"Pooling {len(self.counts)} chains of {n_topics:,} topics")
         tree = ward(self._distances())
-        tree[:, 2] = np.arange(1, len(tree) + 1)  # with tied heights, a cut could give too few groups
+        tree[:, 2] = np.arange(1, len(tree) + 1)  # tied heights could give too few groups
         groups = fcluster(tree, n_topics, "maxclust") - 1
         members = np.eye(n_topics, dtype=np.float32)[groups]
         if keeps_order:

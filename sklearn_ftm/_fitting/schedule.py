@@ -23,7 +23,7 @@ MERGING_SWEEPS = 2  # after each round of merges
 PLANTING_SWEEPS = 16
 MOST_PLANTING_SWEEPS = 64
 SETTLING_SWEEPS = 32  # of the burn-in, in which a model's parameters may jump
-FEWEST_CLUSTERS = 32
+FEWEST_CLUSTERS = 32  # at the start
 OVERSHOOT = 1.25  # topics at the start, over those at the end
 MOST_TO_MERGE = 128  # down to a given number
 CROWDED = 8  # documents a topic. Under that, many topics start at random, with eta over it.
@@ -131,7 +131,9 @@ def make_schedule(
     n_planting = min(n_wanted, n_left, MOST_PLANTING_SWEEPS) * (n_chains > 1)
     n_left -= n_planting
     n_confirming = min(4 * n_searching, n_left * 3 // 4) * learns_number
-    n_start = min(max(request.n_start, FEWEST_CLUSTERS, int(request.fewest * OVERSHOOT)), MAX_SLOTS)
+    # A topic that one chain misses, the consensus takes from the others.
+    n_clusters = FEWEST_CLUSTERS if learns_number or n_chains == 1 else 0
+    n_start = min(max(request.n_start, n_clusters, int(request.fewest * OVERSHOOT)), MAX_SLOTS)
     # Beside a given number, spare topics must have sweeps to settle in, and be cheap to merge.
     can_spare = n_searching == SEARCH_SWEEPS and n_start <= MOST_TO_MERGE
     if request.has_fixed_order or request.most == 1 or not (learns_number or can_spare):

@@ -19,8 +19,8 @@ from .word_prior import WordPrior
 
 _TOKENS_PER_TASK = 2**17
 # The evidence for merges is read from a sample of at least this many tokens. Its standard
-# error is then about 3% of a topic's default price, however large the corpus is.
-_TOKENS_FOR_EVIDENCE = 2**18
+# error is then about 4% of a topic's default price, however large the corpus is.
+_TOKENS_FOR_EVIDENCE = 2**17
 _SAMPLED_PER_TASK = 2**15
 _CELLS_PER_COPY = 2**18
 # Single precision would lose small terms beside the counts of words that are commoner than this,

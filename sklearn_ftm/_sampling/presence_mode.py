@@ -54,15 +54,16 @@ class PresencePosterior:
 
     def log_density(self, log_odds: np.ndarray, log_excess: np.ndarray) -> tuple[float, np.ndarray]:
         """The value, up to a constant, and its gradient."""
-        counts, (rates, by_length) = self.counts, self._nodes
-        n_documents, excess = counts.shape[0], np.exp(log_excess)
+        rates, by_length = self._nodes
+        n_documents, excess = self.counts.shape[0], np.exp(log_excess)
         phi = self.least_weight + excess
         silent = log_odds[:, None] - np.outer(phi, rates)  # log odds of presence without a token
         unused = np.logaddexp(0, silent)
         table = self._used @ (silent - unused).astype(np.float32) + by_length
         table += unused.sum(axis=0).astype(np.float32)
         peaks = table.max(axis=1, keepdims=True)
-        np.exp((table - peaks).clip(-50), out=table)
+        table -= peaks
+        np.exp(table.clip(-50, out=table), out=table)
         sums = table.sum(axis=1, keepdims=True)
         table /= sums
         speaking = self._used.T @ table
@@ -70,16 +71,17 @@ class PresencePosterior:
 
         log_none = -np.logaddexp(0, log_odds).sum()
         some = -np.expm1(log_none) if self.allows_empty else 1.0
-        shapes = phi[counts.indices]
+        topics, sizes, repeats = self._cells
+        shapes = phi[topics]
         value = (
             np.sum(peaks + np.log(sums), dtype=np.float64)
-            + np.sum(gammaln(shapes + counts.data) - gammaln(shapes))
+            + repeats @ (gammaln(shapes + sizes) - gammaln(shapes))
             + (n_documents + 1) * log_none
             - (n_documents - 1) * np.log(some)
             + np.sum(self.gamma * log_excess - excess / self.scale)
         )
-        slopes = digamma(shapes + counts.data) - digamma(shapes)
-        pulls = np.bincount(counts.indices, slopes, len(phi))
+        slopes = digamma(shapes + sizes) - digamma(shapes)
+        pulls = np.bincount(topics, repeats * slopes, len(phi))
         by_pi = present.sum(axis=1) - expit(log_odds) * (2 + (n_documents - 1) / some)
         by_phi = excess * (pulls - present @ rates - 1 / self.scale) + self.gamma
         return float(value), np.r_[by_pi, by_phi]
@@ -87,6 +89,14 @@ class PresencePosterior:
     @cached_property
     def _used(self) -> sparse.csr_array:
         return self.counts.astype(bool).astype(np.float32)
+
+    @cached_property
+    def _cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each pair of a topic and a count that occurs, and its number of documents."""
+        n_topics = self.counts.shape[1]
+        codes = self.counts.data.astype(np.int64) * n_topics + self.counts.indices
+        codes, repeats = np.unique(codes, return_counts=True)
+        return codes % n_topics, codes // n_topics, repeats
 
     @cached_property
     def _nodes(self) -> tuple[np.ndarray, np.ndarray]:

@@ -27,15 +27,11 @@ class WordPrior:
 
     @classmethod
     def of(
-        cls,
-        given: np.ndarray | None,
-        vocabulary: Vocabulary,
-        start: np.ndarray | float,
-        unseen: float = 0.0,
+        cls, given: np.ndarray | None, vocabulary: Vocabulary, start: np.ndarray | float
     ) -> "WordPrior":
         """The given prior, or else one that is learned from `start`."""
         if given is None:
-            return cls(np.full(len(vocabulary), start, np.float32), unseen, learned=True)
+            return cls(np.full(len(vocabulary), start, np.float32), learned=True)
         return cls.given(given, vocabulary.columns)
 
     @classmethod
