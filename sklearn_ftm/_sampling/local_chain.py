@@ -36,7 +36,7 @@ def bytes_apart(n_tokens: int, n_words: int, n_topics: int) -> int:
     return n_bytes * (n_bytes <= _MOST_BYTES_APART)
 
 
-def _aligned_zeros(shape: tuple[int, int], dtype: np.dtype) -> np.ndarray:
+def aligned_zeros(shape: tuple[int, int], dtype: np.dtype) -> np.ndarray:
     """An array that starts on a cache line, so that a row touches as few as it can."""
     size = shape[0] * shape[1]
     memory: np.ndarray = np.zeros(size + 32, dtype)
@@ -116,7 +116,7 @@ class LocalChain:
     def recount(self, n_topics: int) -> None:
         self.n_topics = n_topics
         self._make_room(n_topics)
-        self.counts = _aligned_zeros((len(self.vocabulary), padded(n_topics)), self.counts.dtype)
+        self.counts = aligned_zeros((len(self.vocabulary), padded(n_topics)), self.counts.dtype)
         self.totals = np.zeros(padded(n_topics), np.int32)
         _scalar.count_tokens(self.corpus.words, self.topics, self.counts, self.totals)
 
@@ -163,7 +163,7 @@ class LocalChain:
             extra = padded(n_topics) - len(self.totals)
             narrow = self.counts
             self._make_room(n_topics)
-            self.counts = _aligned_zeros((len(narrow), padded(n_topics)), narrow.dtype)
+            self.counts = aligned_zeros((len(narrow), padded(n_topics)), narrow.dtype)
             self.counts[:, :-extra] = narrow
             self.totals = np.pad(self.totals, (0, extra))
 

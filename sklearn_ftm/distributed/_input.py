@@ -66,8 +66,9 @@ def load_blocks(
 ) -> Loaded:
     """Check the blocks as `fit` checks a matrix, and set the estimator's input attributes."""
     checker = delayed(clone(estimator), traverse=False)
-    blocks = client.compute([delayed(_check)(checker, x, i) for i, x in enumerate(sources)])
     graph = Graph(client)
+    graph.deal_blocks(len(sources))
+    blocks = graph.compute([delayed(_check)(checker, x, i) for i, x in enumerate(sources)])
     facts, _ = graph.run(graph.map(_describe, blocks))
     for i, each in enumerate(facts):
         if each.n_words != facts[0].n_words:

@@ -16,7 +16,7 @@ from .._engine import _scalar
 from .._sampling.clustering import Centroids, count_passes
 from .._sampling.corpus import Corpus, smallest_integer
 from .._sampling.document_prior import DocumentPrior
-from .._sampling.local_chain import LocalChain
+from .._sampling.local_chain import LocalChain, aligned_zeros
 from .._sampling.word_evidence import word_evidence
 from .._sampling.word_prior import WordPrior
 from .._utils.threads import Threads
@@ -113,7 +113,9 @@ def sweep(
     block: Block, table: Table, word_prior: WordPrior, *, prior: DocumentPrior, seed: int
 ) -> Block:
     chain = block.open(table, len(prior.base))
-    chain.topics, chain.counts = chain.topics.copy(), chain.counts.copy()
+    chain.topics = chain.topics.copy()
+    chain.counts = aligned_zeros(table.counts.shape, table.counts.dtype)
+    chain.counts[:] = table.counts
     log_likelihoods = tuple(chain.sweep(prior, word_prior, 1, seed))
     swept = Table(chain.counts, chain.totals, log_likelihoods)
     return Block.of(chain, Change.between(table, swept))
