@@ -29,6 +29,12 @@ def test_topics_that_a_prior_tells_apart_stay_in_place():
     assert (counts[:, :3].argmax(axis=0) // 5).tolist() == [2, 0, 1]
 
 
+def test_equal_topics_still_give_the_number_asked_for():
+    _, shapes = pool_of((0, 0, 0), (0, 0, 0)).consensus(False)
+    assert len(shapes) == 3
+    assert shapes.min() > 0
+
+
 def test_stability_is_the_mean_cosine_with_each_chains_closest_topic():
     stability = pool_of((0, 1, 2), (0, 1), (0, 2), (0, 1)).stability(TOPICS.astype(np.float32))
     assert_allclose(stability, [1, 0.75, 0.5, 0])

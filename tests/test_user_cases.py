@@ -97,13 +97,14 @@ def test_two_word_document(make_model):
     assert proportions.argmax() == (model.components_ @ document[0]).argmax()
 
 
-def test_result_does_not_depend_on_threads(make_model, started_threads, eight_cores):
+@pytest.mark.parametrize("n_init", [1, 2])
+def test_result_does_not_depend_on_threads(make_model, n_init, started_threads, eight_cores):
     """tomotopy #63"""
     X, _ = make_lda_corpus(2000, 3000, 10, 150, random_state=0)
-    alone = make_model(20, max_iter=12, n_jobs=1).fit(X)
+    alone = make_model(20, max_iter=12, n_init=n_init, n_jobs=1).fit(X)
     for n_jobs in 2, 5:
         started_threads.clear()
-        model = make_model(20, max_iter=12, n_jobs=n_jobs).fit(X)
+        model = make_model(20, max_iter=12, n_init=n_init, n_jobs=n_jobs).fit(X)
         assert len(started_threads) > 1
         assert_same_fit(model, alone)
     assert_array_equal(model.transform(X), alone.transform(X))
