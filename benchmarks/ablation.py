@@ -39,7 +39,6 @@ CHANGES = {
             ("PLANTING_SWEEPS", 0),
             ("MOST_PLANTING_SWEEPS", 16),
             ("DEARER", 1e9),
-            ("FEWEST_CLUSTERS", 1),
             ("MOST_TO_MERGE", 0),
             ("PARTNERS", 1),
             ("PARTNERS", 1000),
@@ -66,7 +65,8 @@ number is over 10% off.
 {table}
 
 `OVERSHOOT`, `TOP_WORDS`, `LEAST_PRICE`, `CROWDED`, `SETTLING_SWEEPS` and the constants of the pilot
-fit and of streams are not tested here. `UNUSUAL` and `SMALL_OPTIMISM` show no gain here.
+fit are not tested here. Nor is `FEWEST_CLUSTERS`, which leaves these default fits alone.
+[The page on streams](STREAMS.md) tests their constants. `UNUSUAL` and `SMALL_OPTIMISM` show no gain here.
 Each mends a fault that these cells lack, and that `tests/test_default_answers.py` holds.
 
 Measured on: {machine}

@@ -56,7 +56,7 @@ def test_refused_names_change_nothing(pipe, given):
 
 
 def test_names_outlast_saving_and_updates_but_not_a_fit(make_model, tmp_path):
-    pipe = make_pipeline(CountVectorizer(), make_model(2, max_iter=30)).fit(TEXTS)
+    pipe = make_pipeline(CountVectorizer(), make_model(2)).fit(TEXTS)
     save(name_topics(pipe, {1: "Bäume 树"}), tmp_path / "model.npz")
     pipe = load(tmp_path / "model.npz")
     pipe[-1].partial_fit(pipe[0].transform(TEXTS))
@@ -87,6 +87,6 @@ def test_every_figure_and_the_report_use_the_tables_names(pipe, tmp_path):
 
 
 def test_frequency_and_dominance_of_every_model_reach_the_table(make_model):
-    pipe = make_pipeline(CountVectorizer(), make_model(2, max_iter=30)).fit(TEXTS)
+    pipe = make_pipeline(CountVectorizer(), make_model(2)).fit(TEXTS)
     table = topic_table(pipe, TEXTS).set_index("name").loc[LABELS]
     assert_allclose(table[["frequency", "dominance"]], [[0.75, 1], [0.25, 1]], atol=0.1)

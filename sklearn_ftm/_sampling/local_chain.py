@@ -17,6 +17,7 @@ from .document_prior import DocumentPrior, padded
 from .word_evidence import word_evidence
 from .word_prior import WordPrior
 
+_FIRST_RATE = np.log(2)
 _TOKENS_PER_TASK = 2**17
 # The evidence for merges is read from a sample of at least this many tokens. Its standard
 # error is then about 4% of a topic's default price, however large the corpus is.
@@ -76,7 +77,7 @@ class LocalChain:
             corpus,
             topics=np.zeros(corpus.n_tokens, np.uint16),
             clusters=np.zeros(corpus.n_documents, np.uint16),
-            rates=np.full(corpus.n_documents, np.log(2), np.float32),
+            rates=np.full(corpus.n_documents, _FIRST_RATE, np.float32),
             counts=np.zeros(0, count_type),
             totals=np.zeros(0, np.int32),
             n_topics=0,
@@ -104,14 +105,19 @@ class LocalChain:
     def restarts(
         self, task: Callable[[Chain, int], Result], seeds: Sequence[int], n_topics: int
     ) -> Iterator[Result]:
-        def run(seed: int, threads: Threads) -> Result:
+        def apart(seed: int, threads: Threads) -> Result:
             return task(LocalChain.start(self.corpus, threads), seed)
+
+        def here(seed: int) -> Result:
+            result = task(self, seed)
+            self.clusters[:], self.rates[:] = 0, _FIRST_RATE  # as `apart` leaves them
+            return result
 
         # Threads that have a chain each never wait for one another, or pass counts between caches.
         is_small = bytes_apart(self.n_tokens, len(self.vocabulary), n_topics)
         if is_small and self.threads.worth(work(self.n_tokens, n_topics)) > 1:
-            return self.threads.apart(run, seeds)
-        return (run(seed, self.threads) for seed in seeds)
+            return self.threads.apart(apart, seeds)
+        return map(here, seeds)
 
     def recount(self, n_topics: int) -> None:
         self.n_topics = n_topics
