@@ -33,7 +33,7 @@ def as_estimator(fit: Fit, train: sparse.csr_matrix) -> Any:
 
 def with_repeats(model: Any, X: sparse.csr_matrix) -> Any:
     """Return a plain model with the burstiness that suits X best. That favours it on X."""
-    burstiness = fit_repeats(model._fold_in(), sparse.csr_array(X))
+    burstiness = fit_repeats((model._fold_in(), sparse.csr_array(X)))
     model = copy(model)
     model.burstiness_ = burstiness
     return model

@@ -154,7 +154,7 @@ def test_unused_columns_cost_little_until_the_result(monkeypatch):
 def test_burstiness_is_learned_from_topics_that_allow_for_unused_columns(eta, monkeypatch):
     seen = []
     monkeypatch.setattr(
-        repeats, "fit_repeats", lambda plain, X: seen.append(plain) or repeats.PLAIN
+        repeats, "fit_repeats", lambda fold, *_: seen.append(fold[0]) or repeats.PLAIN
     )
     lda(5, topic_word_prior=eta).fit(HASHED * 3)
     topics, columns = seen[0].topics, seen[0].columns

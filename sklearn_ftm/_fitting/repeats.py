@@ -1,6 +1,7 @@
 """Learning a corpus's burstiness, from what a short fit of the plain model fails to predict."""
 
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +13,7 @@ from .._sampling.corpus import Corpus, Vocabulary
 from .._sampling.local_chain import LocalChain
 from .._sampling.sampler import Priors
 from .._sampling.word_prior import WordPrior, spread_eta
+from .._utils.memory import pieces
 from .._utils.threads import Threads
 from .._utils.validation import document_lengths
 from . import schedule as tuning
@@ -20,29 +22,39 @@ from .footprint import Size, check_fit
 from .schedule import Request, make_schedule
 
 
-def sample_documents(
-    X: sparse.csr_array, *, n_tokens: int, n_documents: int, seed: int
-) -> sparse.csr_array:
+# Counts are rounded to tables, so an exponent that is a little higher can give many more topics.
+# It must therefore depend on the corpus alone, and not on the user's seed.
+_SEED = 0
+
+
+def sample_documents(X: sparse.csr_array, *, n_tokens: int, n_documents: int) -> sparse.csr_array:
     """X's part of the sample for `learn_burstiness`, given the size of the whole corpus."""
-    rows = np.random.default_rng(seed).permutation(np.flatnonzero(document_lengths(X)))
+    rows = np.random.default_rng(_SEED).permutation(np.flatnonzero(document_lengths(X)))
     share = max(tuning.PILOT_TOKENS / n_tokens, tuning.PILOT_DOCUMENTS / n_documents)
     return X[rows[: int(np.ceil(share * len(rows)))]]
 
 
 def learn_burstiness(
-    sample: sparse.csr_array, priors: Priors, request: Request, seed: int, threads: Threads
+    sample: sparse.csr_array, priors: Priors, request: Request, threads: Threads
 ) -> Burstiness:
-    """The plain model, unless repeats help to predict held-out documents of the sample."""
-    rng = np.random.default_rng(seed)
-    rows = rng.permutation(sample.shape[0])
-    held_out, fitted = np.split(rows, [int(len(rows) * tuning.PILOT_HELD_OUT)])
-    test = sample[held_out]
-    n_tokens = test.data.sum()
+    """The plain model, unless repeats help to predict held-out documents of the sample.
+
+    A small sample is held out fold after fold, in no more fits than the user asks for chains.
+    """
+    rng = np.random.default_rng(_SEED)
+    rows, size = rng.permutation(sample.shape[0]), sample.shape[0] // tuning.PILOT_FOLDS
+    n_folds = ceil(tuning.PILOT_FOLDS * tuning.HELD_OUT_TOKENS / sample.data.sum())
+    n_folds = min(n_folds, tuning.PILOT_FOLDS, request.n_chains)
+    counts = sample[rows[: n_folds * size]].data
     # A repeat can gain no more than the log of the vocabulary's size.
-    if (n_tokens - np.count_nonzero(test.data)) * np.log(test.shape[1]) <= _least_gain(n_tokens):
+    most_gain = (counts.sum() - np.count_nonzero(counts)) * np.log(sample.shape[1])
+    if most_gain <= _least_gain(counts.sum()):
         return PLAIN
-    plain = _fit_briefly(sample[fitted], priors, replace(request, n_chains=1), rng, threads)
-    return fit_repeats(plain, test)
+    request, folds = replace(request, n_chains=1), []
+    for held_out in pieces(n_folds * size, size):
+        plain = _fit_briefly(sample[np.delete(rows, held_out)], priors, request, rng, threads)
+        folds.append((plain, sample[rows[held_out]]))
+    return fit_repeats(*folds)
 
 
 def _fit_briefly(
@@ -76,11 +88,19 @@ def _fit_briefly(
     return FoldIn(topics, columns=words.columns)
 
 
-def fit_repeats(plain: FoldIn, X: sparse.csr_array) -> Burstiness:
-    """The burstiness with which given topics best complete these documents."""
-    cells = plain.completion(X)
+def fit_repeats(*folds: tuple[FoldIn, sparse.csr_array]) -> Burstiness:
+    """The burstiness with which given topics best complete the documents that go with them."""
+
+    def complete(burstiness: Burstiness) -> Completion:
+        parts = [
+            replace(plain, topics=replace(plain.topics, burstiness=burstiness)).completion(X)
+            for plain, X in folds
+        ]
+        return Completion(*map(np.concatenate, zip(*parts, strict=True)))
+
+    cells = complete(PLAIN)
     baseline, best = cells.log_likelihood(PLAIN), _maximise(cells)
-    cells = replace(plain, topics=replace(plain.topics, burstiness=best)).completion(X)
+    cells = complete(best)
     best = _maximise(cells)._replace(exponent=best.exponent)
     gain = cells.log_likelihood(best) - baseline
     return best if gain > _least_gain(cells.counts.sum()) else PLAIN

@@ -41,7 +41,8 @@ LEAST_TOP_GAIN = 0.5  # per token of a topic's top words, over a mixture of the 
 
 PILOT_TOKENS = 2**18  # from which the burstiness is learned
 PILOT_DOCUMENTS = 64  # at least, however long they are
-PILOT_HELD_OUT = 0.2
+PILOT_FOLDS = 5
+HELD_OUT_TOKENS = 2**15  # at which no further fold is fitted
 LEAST_BURSTINESS = 0.01  # log-likelihood per token, that modelling repeats must add
 LEAST_EXPONENT = 0.5  # any lower, and counts would say too little of the topics
 

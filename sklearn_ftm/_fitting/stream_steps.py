@@ -106,11 +106,11 @@ class Steps:
     def _learn_burstiness(self, X: sparse.csr_array) -> Burstiness:
         if not self.priors.is_bursty:
             return PLAIN
-        size, seed = Size.of(X), self.seed
+        size = Size.of(X)
         n_tokens = size.n_tokens * tuning.PILOT_SAVING  # a larger corpus gives a smaller share
-        sample = sample_documents(X, n_tokens=n_tokens, n_documents=size.n_documents, seed=seed)
+        sample = sample_documents(X, n_tokens=n_tokens, n_documents=size.n_documents)
         request = tuning.pilot_request(self.request)
-        return learn_burstiness(sample, self.priors, request, seed, self.threads)
+        return learn_burstiness(sample, self.priors, request, self.threads)
 
     def _chain(
         self, topics: Topics, tables: sparse.csr_array, size: Size, schedule: Schedule, recency: int

@@ -29,8 +29,8 @@ def fit_matrix(
     if priors.is_bursty:
         kept = without_outliers(X)
         n_documents, n_tokens = int(np.count_nonzero(document_lengths(kept))), int(kept.data.sum())
-        sample = sample_documents(kept, n_tokens=n_tokens, n_documents=n_documents, seed=seed)
-        burstiness = learn_burstiness(sample, priors, request, seed, threads)
+        sample = sample_documents(kept, n_tokens=n_tokens, n_documents=n_documents)
+        burstiness = learn_burstiness(sample, priors, request, threads)
         del sample
     rng, tables = np.random.default_rng(seed), burstiness.tables(kept)
     if priors.is_bursty:

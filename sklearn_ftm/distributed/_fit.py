@@ -56,7 +56,7 @@ def fit(estimator: Model, X: Any, client: Client | None = None) -> Model:
         priors, request, seed = estimator._priors(), estimator._request(), estimator._seed()
         word_counts, burstiness = loaded.word_counts, PLAIN
         if priors.is_bursty:
-            burstiness, loaded = to_tables(client, loaded, priors, request, seed)
+            burstiness, loaded = to_tables(client, loaded, priors, request)
         rng = np.random.default_rng(seed)
         chain = ClusterChain(client, loaded, rng)
         del loaded  # the workers free the count matrices once the chain has taken their tokens

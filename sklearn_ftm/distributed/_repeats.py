@@ -15,13 +15,13 @@ from ._input import Loaded
 
 
 def to_tables(
-    client: Client, loaded: Loaded, priors: Priors, request: Request, seed: int
+    client: Client, loaded: Loaded, priors: Priors, request: Request
 ) -> tuple[Burstiness, Loaded]:
     """The burstiness, and the blocks without their repeats."""
     graph = Graph(client)
     size = {"n_tokens": loaded.word_counts.sum(), "n_documents": loaded.n_documents.sum()}
-    samples = graph.map(sample_documents, loaded.matrices, **size, seed=seed)
-    learned = graph.task(_learn, *samples, priors=priors, request=request, seed=seed)
+    samples = graph.map(sample_documents, loaded.matrices, **size)
+    learned = graph.task(_learn, *samples, priors=priors, request=request)
     tables = graph.map(_tables, loaded.matrices, learned)
     (burstiness, counts), futures = graph.run(
         [learned, graph.sum(graph.map(count_words, tables))], tables
@@ -29,8 +29,8 @@ def to_tables(
     return burstiness, Loaded(futures, loaded.n_documents, np.asarray(counts))
 
 
-def _learn(*samples: sparse.csr_array, priors: Priors, request: Request, seed: int) -> Burstiness:
-    return learn_burstiness(sparse.vstack(samples, "csr"), priors, request, seed, Threads())
+def _learn(*samples: sparse.csr_array, priors: Priors, request: Request) -> Burstiness:
+    return learn_burstiness(sparse.vstack(samples, "csr"), priors, request, Threads())
 
 
 def _tables(X: sparse.csr_array, burstiness: Burstiness) -> sparse.csr_array:
