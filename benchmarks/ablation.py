@@ -66,8 +66,8 @@ number is over 10% off.
 
 `OVERSHOOT`, `TOP_WORDS`, `LEAST_PRICE`, `CROWDED`, `SETTLING_SWEEPS` and the constants of the pilot
 fit are not tested here. Nor is `FEWEST_CLUSTERS`, which leaves these default fits alone.
-[The page on streams](STREAMS.md) tests their constants. `UNUSUAL` and `SMALL_OPTIMISM` show no gain here.
-Each mends a fault that these cells lack, and that `tests/test_default_answers.py` holds.
+[The page on streams](STREAMS.md) tests their constants. `UNUSUAL` and `SMALL_OPTIMISM` show no gain
+here. Each mends a fault that these cells lack, and that `tests/test_default_answers.py` holds.
 
 Measured on: {machine}
 """

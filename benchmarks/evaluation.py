@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from sklearn_ftm import FocusedTopicModel, GibbsLDA, metrics
 from sklearn_ftm._engine._scalar import split_tokens
-from sklearn_ftm._fitting.repeats import fit_repeats
+from sklearn_ftm._fitting.repeats import complete_twice, fit_repeats
 
 from . import reference
 from .adapters.common import Fit, Topics
@@ -33,7 +33,7 @@ def as_estimator(fit: Fit, train: sparse.csr_matrix) -> Any:
 
 def with_repeats(model: Any, X: sparse.csr_matrix) -> Any:
     """Return a plain model with the burstiness that suits X best. That favours it on X."""
-    burstiness = fit_repeats((model._fold_in(), sparse.csr_array(X)))
+    burstiness = fit_repeats(complete_twice(model._fold_in(), sparse.csr_array(X)))
     model = copy(model)
     model.burstiness_ = burstiness
     return model

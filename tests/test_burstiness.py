@@ -33,6 +33,12 @@ def bursty_corpus(n_documents, length, seed=0):
 X = bursty_corpus(360, 80)
 
 
+def test_the_burstiness_does_not_depend_on_the_seed():
+    first, second = (GibbsLDA(3, max_iter=20, random_state=seed).fit(X) for seed in (0, 1))
+    assert first.burstiness_ == second.burstiness_
+    assert first.burstiness_.exponent < 1
+
+
 def exact_prediction(document, base, discount, concentration):
     """The next word's distribution, and each word's mean tables, summed over all seatings."""
     seatings = [([], 1.0)]  # of (word, size) tables

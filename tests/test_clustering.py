@@ -31,7 +31,7 @@ def test_each_document_joins_the_sum_that_it_lengthens_most(n_clusters, instruct
     sums = np.zeros((n_clusters, vectors.shape[1]))
     for seed in range(2):
         before = clusters.copy()
-        centroids.improve(corpus, clusters, seed == 0, np.random.default_rng(seed))
+        centroids.improve(corpus, clusters, seed == 0, np.random.default_rng(seed), Threads())
         for d in np.random.default_rng(seed).permutation(corpus.n_documents):
             if seed:
                 sums[before[d]] -= vectors[d]

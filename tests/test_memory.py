@@ -55,6 +55,7 @@ CALLS = {
         "fit",
         draw(500, 20, 500),
     ),
+    "chains side by side": (lda(30, n_jobs=2), None, "fit", draw(60_000, 2, 500)),
     "warm start": (lda(50, warm_start=True), WIDE, "fit", WIDE),
     "first batch": (lda(2, burstiness=False), None, "partial_fit", draw(3000, 200, 5000)),
     "small batch": (lda(20), HASHED, "partial_fit", HASHED[:10]),
@@ -146,15 +147,15 @@ def test_unused_columns_cost_little_until_the_result(monkeypatch):
             Estimate, "take_counts", lambda *args: peaks.append(peak()) or take_counts(*args)
         )
         model = lda(100).fit(HASHED * 3)
-    assert len(peaks) == 2  # the first is that of the fit which learns the burstiness
+    assert len(peaks) == 3  # the first two are those of the fits which learn the burstiness
     assert peaks[-1] < 0.1 * model.components_.nbytes
 
 
 @pytest.mark.parametrize("eta", ["auto", 0.5])
 def test_burstiness_is_learned_from_topics_that_allow_for_unused_columns(eta, monkeypatch):
-    seen = []
+    seen, complete = [], repeats.complete_twice
     monkeypatch.setattr(
-        repeats, "fit_repeats", lambda fold, *_: seen.append(fold[0]) or repeats.PLAIN
+        repeats, "complete_twice", lambda plain, X: seen.append(plain) or complete(plain, X)
     )
     lda(5, topic_word_prior=eta).fit(HASHED * 3)
     topics, columns = seen[0].topics, seen[0].columns

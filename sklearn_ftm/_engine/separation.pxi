@@ -90,6 +90,6 @@ def measure_separation(State state, Py_ssize_t first, Py_ssize_t last, Py_ssize_
                 add_separation(
                     &chain, pairs, token, min(following, end), &mantissas[k, 0], &exponents[k, 0]
                 )
-    logs = np.multiply(exponents, np.log(2))
-    logs += np.log(mantissas, out=np.asarray(mantissas))
+    logs = np.log(mantissas, out=np.asarray(mantissas))
+    logs += np.multiply(exponents, np.log(2), dtype=np.float32)
     return logs.reshape(-1, 2, span).swapaxes(0, 1)[:, :, :chain.prior.n_topics]

@@ -16,6 +16,7 @@ from . import schedule as tuning
 from .averaging import Estimate, average
 from .consensus import Pool
 from .footprint import table_bytes
+from .restarts import restarts
 from .schedule import Schedule
 from .search import confirm_topics, find_topics, plant, stand_in
 
@@ -64,15 +65,16 @@ class Run:
     def _find_consensus(self, priors: Priors, schedule: Schedule) -> None:
         """Search with several chains, and plant the topics that recur."""
         sampler, phase, word_prior = self.sampler, schedule.searching, self.sampler.word_prior
+        whole = sampler.chain
 
         def search(chain: Chain, seed: int) -> tuple[Sampler, sparse.csr_array, int]:
             rng = np.random.default_rng(seed)
             own = Sampler(chain, sampler.proportions, word_prior, rng, sampler.report)
             n_spare = find_topics(own, priors, schedule.search, phase.n_sweeps)
-            return replace(own, chain=sampler.chain), chain.word_counts(), n_spare
+            return replace(own, chain=whole), chain.word_counts(), n_spare
 
         seeds = [sampler.seed() for _ in range(phase.n_chains)]
-        for own, counts, n_spare in sampler.chain.restarts(search, seeds, schedule.search.n_start):
+        for own, counts, n_spare in restarts(whole, search, seeds, schedule.search):
             self.sampler, self.n_spare = own, n_spare
             if not self.pool.add(counts, own.proportions.document_prior().base):
                 break

@@ -7,19 +7,19 @@ from scipy import sparse
 
 from .._sampling.corpus import count_rounds, count_words, smallest_integer
 from .._sampling.document_prior import padded
-from .._sampling.local_chain import bytes_apart
 from .._sampling.sampler import Priors
 from .._utils.memory import check_memory
 from .._utils.threads import Threads
 from .._utils.validation import document_lengths
 from .consensus import grouping_bytes
-from .schedule import Request, Schedule, make_schedule
+from .schedule import Request, Schedule, Search, make_schedule
 from .search import merging_bytes
 
 _BYTES_PER_COLUMN = 24  # its counts and its prior
 _BYTES_PER_WORD = 64  # that occurs
 _BYTES_PER_MOVE = 8
 _BYTES_PER_POOL_ENTRY = 6
+_MOST_BYTES_APART = 2**26
 
 
 @dataclass(frozen=True)
@@ -73,13 +73,12 @@ def peak_bytes(size: Size, priors: Priors, schedule: Schedule, n_threads: int) -
     chain += count_bytes * n_words * search.n_frozen
     pool, pairs = _pool_bytes(size, schedule)
     moves = _move_bytes(size, n_threads)
-    merging = merging_bytes(search.n_start) * (search.n_start > search.fewest)
 
     tokenising = id_bytes * size.n_tokens + 4 * size.n_rows + 28 * size.n_documents
-    n_apart = min(n_threads, schedule.searching.n_chains)
-    held = chain + pool + (n_apart - 1) * bytes_apart(size.n_tokens, n_words, search.n_start)
+    n_others = min(n_threads, schedule.searching.n_chains) - 1
+    held = chain + pool + n_others * bytes_apart(size.n_tokens, size.n_documents, n_words, search)
     clustering = held + 4 * first_cells * search.is_clustered + 8 * size.n_documents
-    searching = held + count_bytes * first_cells + max(moves, merging)
+    searching = held + count_bytes * first_cells + max(moves, _merging_bytes(search))
     settled = chain + pool + count_bytes * last_cells
     pooling = settled + pairs
     sweeping = settled + 4 * last_cells + max(moves, 16 * size.n_documents)  # plants, or averages
@@ -100,6 +99,17 @@ def peak_bytes(size: Size, priors: Priors, schedule: Schedule, n_threads: int) -
         stages += [settled + 16 * last_cells + 12 * size.n_tokens]
         stages += [chain + 16 * search.fewest * size.n_columns]
     return by_word + max(stages)
+
+
+def bytes_apart(n_tokens: int, n_documents: int, n_words: int, search: Search) -> int:
+    """What each further chain holds if they run side by side, or 0 if they are too large to."""
+    tables = 4 * n_words * padded(search.n_start) + _merging_bytes(search)
+    n_bytes = 4 * n_tokens + 24 * n_documents + tables
+    return n_bytes * (n_bytes <= _MOST_BYTES_APART)
+
+
+def _merging_bytes(search: Search) -> int:
+    return merging_bytes(search.n_start) * (search.n_start > search.fewest)
 
 
 def table_bytes(n_words: int, n_columns: int, n_topics: int) -> int:

@@ -21,7 +21,6 @@ from .fit import Run, fit_topics
 from .footprint import Size, check_fit
 from .schedule import Request, make_schedule
 
-
 # Counts are rounded to tables, so an exponent that is a little higher can give many more topics.
 # It must therefore depend on the corpus alone, and not on the user's seed.
 _SEED = 0
@@ -50,11 +49,13 @@ def learn_burstiness(
     most_gain = (counts.sum() - np.count_nonzero(counts)) * np.log(sample.shape[1])
     if most_gain <= _least_gain(counts.sum()):
         return PLAIN
-    request, folds = replace(request, n_chains=1), []
-    for held_out in pieces(n_folds * size, size):
-        plain = _fit_briefly(sample[np.delete(rows, held_out)], priors, request, rng, threads)
-        folds.append((plain, sample[rows[held_out]]))
-    return fit_repeats(*folds)
+    request = replace(request, n_chains=1)
+
+    def complete(fold: slice) -> tuple[Completion, Completion]:
+        plain = _fit_briefly(sample[np.delete(rows, fold)], priors, request, rng, threads)
+        return complete_twice(plain, sample[rows[fold]])
+
+    return fit_repeats(*map(complete, pieces(n_folds * size, size)))
 
 
 def _fit_briefly(
@@ -88,22 +89,19 @@ def _fit_briefly(
     return FoldIn(topics, columns=words.columns)
 
 
-def fit_repeats(*folds: tuple[FoldIn, sparse.csr_array]) -> Burstiness:
-    """The burstiness with which given topics best complete the documents that go with them."""
+def complete_twice(plain: FoldIn, X: sparse.csr_array) -> tuple[Completion, Completion]:
+    """Complete documents from all tokens of their other half, and then from its tables alone."""
+    cells = plain.completion(X)
+    bursty = replace(plain, topics=replace(plain.topics, burstiness=_maximise(cells)))
+    return cells, bursty.completion(X)
 
-    def complete(burstiness: Burstiness) -> Completion:
-        parts = [
-            replace(plain, topics=replace(plain.topics, burstiness=burstiness)).completion(X)
-            for plain, X in folds
-        ]
-        return Completion(*map(np.concatenate, zip(*parts, strict=True)))
 
-    cells = complete(PLAIN)
-    baseline, best = cells.log_likelihood(PLAIN), _maximise(cells)
-    cells = complete(best)
-    best = _maximise(cells)._replace(exponent=best.exponent)
-    gain = cells.log_likelihood(best) - baseline
-    return best if gain > _least_gain(cells.counts.sum()) else PLAIN
+def fit_repeats(*folds: tuple[Completion, Completion]) -> Burstiness:
+    """The burstiness with which given topics best complete the documents of all folds."""
+    plain, bursty = (Completion(*np.hstack(parts)) for parts in zip(*folds, strict=True))
+    best = _maximise(bursty)._replace(exponent=_maximise(plain).exponent)
+    gain = bursty.log_likelihood(best) - plain.log_likelihood(PLAIN)
+    return best if gain > _least_gain(plain.counts.sum()) else PLAIN
 
 
 def _least_gain(n_tokens: float) -> float:

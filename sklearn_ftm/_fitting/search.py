@@ -113,7 +113,7 @@ def _company_of_seeds(sampler: Sampler) -> np.ndarray:
 
 
 def merging_bytes(n_topics: int) -> int:
-    return 40 * n_topics**2
+    return 48 * n_topics**2
 
 
 def _merge(sampler: Sampler, priors: Priors, search: Search, price: float) -> bool:

@@ -78,7 +78,7 @@ class Learner(Steps):
         """The topics after a batch of checked counts, and what to hold for the next."""
         if topics is None:
             new = self.start(X, self.request.fewest, is_brief=X.shape[0] < tuning.SMALL_BATCH)
-            return new, Recent.after(None, X)
+            return new, None if self.request.has_fixed_order else Recent.after(None, X)
         # A search without frozen topics might not keep to an order that the priors give.
         if recent is None or (recent.before is None and self.request.has_fixed_order):
             recent = Recent(topics, X, n_searched=0)

@@ -1,12 +1,10 @@
 """What the fitting layer may ask of the tokens' topics, wherever they are held."""
 
-from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
 
-from .._utils.threads import Result
 from .corpus import Vocabulary
 from .document_prior import DocumentPrior
 from .word_prior import WordPrior
@@ -45,14 +43,6 @@ class Chain(Protocol):
     @property
     def rates(self) -> np.ndarray:
         """The documents' auxiliary rates (lambda), or those of an even sample."""
-
-    def restarts(
-        self, task: Callable[["Chain", int], Result], seeds: Sequence[int], n_topics: int
-    ) -> Iterator[Result]:
-        """For each seed, run a task that starts about so many topics on these tokens.
-
-        The tasks may run side by side, or use this chain and leave it with any topics.
-        """
 
     def reassign(self, first_child: np.ndarray, n_children: np.ndarray, seed: int = 0) -> None:
         """Deal slot k's tokens to n_children[k] slots from first_child[k], at random."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._engine import kernels
-from .._utils.threads import WORK_PER_CALL, work
+from .._utils.threads import WORK_PER_CALL, Threads, work
 from .corpus import Corpus
 from .document_prior import padded
 
@@ -34,7 +34,12 @@ class Centroids:
         return cls(np.zeros((n_words, padded(n_clusters)), np.float32), np.zeros(n_clusters))
 
     def improve(
-        self, corpus: Corpus, clusters: np.ndarray, are_new: bool, rng: np.random.Generator
+        self,
+        corpus: Corpus,
+        clusters: np.ndarray,
+        are_new: bool,
+        rng: np.random.Generator,
+        threads: Threads,
     ) -> None:
         """Move each document in turn to its best cluster. New ones are not in the sums yet."""
         if are_new:
@@ -43,6 +48,7 @@ class Centroids:
         rarity = np.log1p(word_counts.sum() / word_counts).astype(np.float32)
         n_calls = 1 + work(corpus.n_tokens, len(self.squares)) // WORK_PER_CALL
         for order in np.array_split(rng.permutation(corpus.n_documents), n_calls):
+            threads.check()
             kernels.improve_clusters(
                 corpus.offsets, corpus.words, rarity, order, clusters, self.sums, self.squares
             )

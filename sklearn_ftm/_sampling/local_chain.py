@@ -1,6 +1,6 @@
 """A chain in this process's memory. Its methods are described in `Chain`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -9,15 +9,15 @@ from scipy import sparse
 
 from .._engine import _scalar, kernels
 from .._utils.memory import check_memory, pieces
-from .._utils.threads import WORK_PER_CALL, Result, Threads, work
-from .chain import Chain, DocumentStatistics
+from .._utils.threads import WORK_PER_CALL, Threads, work
+from .chain import DocumentStatistics
 from .clustering import Centroids, count_passes
 from .corpus import Corpus, Vocabulary, cut, smallest_integer
 from .document_prior import DocumentPrior, padded
 from .word_evidence import word_evidence
 from .word_prior import WordPrior
 
-_FIRST_RATE = np.log(2)
+FIRST_RATE = np.log(2)
 _TOKENS_PER_TASK = 2**17
 # The evidence for merges is read from a sample of at least this many tokens. Its standard
 # error is then about 4% of a topic's default price, however large the corpus is.
@@ -28,13 +28,6 @@ _CELLS_PER_COPY = 2**18
 # so their sums move to double precision after so many tokens.
 _COMMON_COUNT = 2**14
 _TOKENS_PER_SUM = 2**19
-_MOST_BYTES_APART = 2**26
-
-
-def bytes_apart(n_tokens: int, n_words: int, n_topics: int) -> int:
-    """What each further chain holds if they run side by side, or 0 if they are too large to."""
-    n_bytes = 4 * n_tokens + 4 * n_words * padded(n_topics)
-    return n_bytes * (n_bytes <= _MOST_BYTES_APART)
 
 
 def aligned_zeros(shape: tuple[int, int], dtype: np.dtype) -> np.ndarray:
@@ -77,7 +70,7 @@ class LocalChain:
             corpus,
             topics=np.zeros(corpus.n_tokens, np.uint16),
             clusters=np.zeros(corpus.n_documents, np.uint16),
-            rates=np.full(corpus.n_documents, _FIRST_RATE, np.float32),
+            rates=np.full(corpus.n_documents, FIRST_RATE, np.float32),
             counts=np.zeros(0, count_type),
             totals=np.zeros(0, np.int32),
             n_topics=0,
@@ -102,23 +95,6 @@ class LocalChain:
     def sizes(self) -> np.ndarray:
         return self.totals[: self.n_topics]
 
-    def restarts(
-        self, task: Callable[[Chain, int], Result], seeds: Sequence[int], n_topics: int
-    ) -> Iterator[Result]:
-        def apart(seed: int, threads: Threads) -> Result:
-            return task(LocalChain.start(self.corpus, threads), seed)
-
-        def here(seed: int) -> Result:
-            result = task(self, seed)
-            self.clusters[:], self.rates[:] = 0, _FIRST_RATE  # as `apart` leaves them
-            return result
-
-        # Threads that have a chain each never wait for one another, or pass counts between caches.
-        is_small = bytes_apart(self.n_tokens, len(self.vocabulary), n_topics)
-        if is_small and self.threads.worth(work(self.n_tokens, n_topics)) > 1:
-            return self.threads.apart(apart, seeds)
-        return map(here, seeds)
-
     def recount(self, n_topics: int) -> None:
         self.n_topics = n_topics
         self._make_room(n_topics)
@@ -135,7 +111,7 @@ class LocalChain:
         self._make_room(n_topics, cell_bytes=4)
         centroids = Centroids.empty(len(self.vocabulary), n_topics)
         for number in range(count_passes(self.n_tokens)):
-            centroids.improve(self.corpus, self.clusters, number == 0, rng)
+            centroids.improve(self.corpus, self.clusters, number == 0, rng, self.threads)
         del centroids
         self.follow_clusters(n_topics, int(rng.integers(2**63)))
 
@@ -250,7 +226,7 @@ class LocalChain:
 
         n_cuts = self.n_tokens // (one_in * _SAMPLED_PER_TASK)
         evidence = one_in * self.threads.sum(task, self._ranges(n_cuts))
-        return evidence + evidence.transpose(0, 2, 1)
+        return np.add(evidence, evidence.transpose(0, 2, 1), dtype=np.float64)
 
     def _tokens(self, prior: DocumentPrior) -> "kernels.Tokens":
         if len(prior.base) != self.n_topics:

@@ -69,9 +69,13 @@ class Threads:
         """How many threads this much work can keep busy."""
         return max(1, min(self.n_threads, amount_of_work // _WORK_PER_THREAD))
 
-    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def check(self) -> None:
+        """Only the main thread hears Ctrl-C, so any other must ask between its kernel calls."""
         if self._cancelled and self._cancelled.is_set():
             raise CancelledError
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        self.check()
         if self._pool is None or len(items) == 1:
             return [function(item) for item in items]
         return list(self._pool.map(function, items))
@@ -81,7 +85,7 @@ class Threads:
     ) -> Iterator[Result]:
         """Map a long function, giving each call its own share of the threads.
 
-        After Ctrl-C, or once the caller stops reading, the calls end at their next `map`.
+        After Ctrl-C, or once the caller stops reading, the calls end at their next `check`.
         """
         assert self._pool is not None
         cancelled = Event()

@@ -1,18 +1,17 @@
 """A chain whose documents are on a cluster, so that the ordinary fit loop can drive it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 from dask.distributed import Client
 from scipy import sparse
 
-from .._sampling.chain import Chain, DocumentStatistics
+from .._sampling.chain import DocumentStatistics
 from .._sampling.corpus import Vocabulary
 from .._sampling.document_prior import DocumentPrior, padded
-from .._sampling.local_chain import widened
+from .._sampling.local_chain import FIRST_RATE, widened
 from .._sampling.word_prior import WordPrior
-from .._utils.threads import Result
 from . import _table, _tasks
 from ._graph import Copies, Graph, Key, Node
 from ._input import Loaded
@@ -36,7 +35,7 @@ class ClusterChain:
         self.n_tokens = int(loaded.word_counts.sum())
         share = min(1, _SAMPLED_RATES / self.n_documents)
         self._n_rates = np.ceil(share * loaded.n_documents).astype(int).tolist()
-        self.rates = np.full(sum(self._n_rates), np.log(2), np.float32)
+        self.rates = np.full(sum(self._n_rates), FIRST_RATE, np.float32)
 
         self._graph = graph = Graph(client)
         graph.deal_blocks(len(loaded.matrices))
@@ -53,11 +52,6 @@ class ClusterChain:
     @property
     def sizes(self) -> np.ndarray:
         return self._totals[: self._n_topics]
-
-    def restarts(
-        self, task: Callable[[Chain, int], Result], seeds: Sequence[int], n_topics: int
-    ) -> Iterator[Result]:
-        return (task(self, seed) for seed in seeds)
 
     def cluster(self, n_topics: int, rng: np.random.Generator) -> None:
         """One worker clusters a sample of every block. Then all blocks join those clusters."""

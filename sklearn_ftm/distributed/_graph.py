@@ -7,7 +7,6 @@ from itertools import cycle
 from typing import Any
 from uuid import uuid4
 
-from dask.delayed import Delayed
 from dask.distributed import Client, Future
 from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
 
@@ -39,15 +38,6 @@ class Graph:
         """
         threads = [(i, worker) for worker, n in self.client.nthreads().items() for i in range(n)]
         self._homes = [worker for _, worker in sorted(threads)[:n_blocks]] or [None]
-
-    def compute(self, blocks: Sequence[Delayed]) -> list[Future]:
-        """Start each block on its worker. Left alone, Dask may load them all on one."""
-        futures = {}
-        for home in dict.fromkeys(self._homes):
-            own = [i for i in range(len(blocks)) if self._homes[i % len(self._homes)] == home]
-            started = self.client.compute([blocks[i] for i in own], **_preferring(home))
-            futures.update(zip(own, started, strict=True))
-        return [futures[i] for i in range(len(blocks))]
 
     def task(self, function: Callable, *nodes: Node | Copies, **constants: Any) -> Key:
         """Call ``function(*nodes, **constants)`` anywhere."""
@@ -100,7 +90,9 @@ class Graph:
     def run(self, fetch: Sequence[Key], keep: Sequence[Node] = ()) -> tuple[list, list]:
         """Return the values of some tasks, and futures that hold others on the workers."""
         layers = {
-            uuid4().hex: MaterializedLayer(tasks, _preferring(home))
+            uuid4().hex: MaterializedLayer(
+                tasks, {"workers": [home], "allow_other_workers": True} if home else None
+            )
             for home, tasks in self._tasks.items()
         }
         self._tasks = defaultdict(dict)
@@ -118,10 +110,6 @@ class Graph:
         # Inside a partial, Dask does not search the constants for keys.
         self._tasks[home][key] = (partial(function, **constants), *own)
         return key
-
-
-def _preferring(home: Home) -> dict[str, Any]:
-    return {"workers": [home], "allow_other_workers": True} if home else {}
 
 
 def _sum(first: Any, *others: Any) -> Any:

@@ -66,9 +66,8 @@ def load_blocks(
 ) -> Loaded:
     """Check the blocks as `fit` checks a matrix, and set the estimator's input attributes."""
     checker = delayed(clone(estimator), traverse=False)
+    blocks = client.compute([delayed(_check)(checker, x, i) for i, x in enumerate(sources)])
     graph = Graph(client)
-    graph.deal_blocks(len(sources))
-    blocks = graph.compute([delayed(_check)(checker, x, i) for i, x in enumerate(sources)])
     facts, _ = graph.run(graph.map(_describe, blocks))
     for i, each in enumerate(facts):
         if each.n_words != facts[0].n_words:
@@ -83,6 +82,7 @@ def load_blocks(
     n_documents = np.array([each.n_documents for each in facts])
     if not n_documents.any():
         raise ValueError("X holds no tokens: every document is empty.")
+    graph.deal_blocks(int(np.count_nonzero(n_documents)))  # one worker may have loaded them all
     matrices = graph.map(_matrix, [blocks[i] for i in np.flatnonzero(n_documents)])
     sums = [graph.sum(graph.map(count_words, matrices)), graph.task(_names, blocks[0])]
     (word_counts, names), futures = graph.run(sums, matrices)

@@ -89,7 +89,7 @@ def find_centroids(*samples: Corpus, n_topics: int, seed: int) -> Centroids:
     centroids = Centroids.empty(len(corpus.vocabulary), n_topics)
     clusters = np.zeros(corpus.n_documents, np.uint16)
     for number in range(count_passes(corpus.n_tokens)):
-        centroids.improve(corpus, clusters, number == 0, rng)
+        centroids.improve(corpus, clusters, number == 0, rng, Threads())
     return centroids
 
 
@@ -100,7 +100,7 @@ def _with_documents(corpus: Corpus, words: np.ndarray, lengths: np.ndarray) -> C
 
 def follow_centroids(block: Block, centroids: Centroids, *, n_topics: int, seed: int) -> Block:
     chain, rng = block.open_alone(), np.random.default_rng(seed)
-    copy.deepcopy(centroids).improve(block.corpus, chain.clusters, True, rng)
+    copy.deepcopy(centroids).improve(block.corpus, chain.clusters, True, rng, Threads())
     chain.follow_clusters(n_topics, int(rng.integers(2**63)))
     return _with_all_counts(chain)
 

@@ -4,7 +4,7 @@ import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, count, filterfalse, pairwise
 from sys import intern
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from scipy import sparse
 from ._languages import NEGATIONS, function_words, stemmer
 from ._words import clean, find_words, fold, normalised, without_links
 
+_MOST_PIECES = 2**17  # that are remembered: numbers and links never stop coming
 _GAP = ""  # in a list of terms, where no phrase can reach across
 _PAUSE = regex.compile(r"\p{P}(?!\S)|\n\s*\n")
 _FEWEST_PAIRS = 5
@@ -54,7 +55,7 @@ class Terms:
         def content(text: str) -> tuple[str, ...]:  # not a method, or its cache would outlive us
             return tuple(map(intern, filterfalse(is_skipped, find(without_links(text)))))
 
-        self._content, self._content_of_piece = content, cache(content)
+        self._content, self._content_of_piece = content, lru_cache(_MOST_PIECES)(content)
 
     def words(self, text: str) -> list[str]:
         return self._find(clean(text, self._language))
@@ -68,7 +69,8 @@ class Terms:
         if self._find is not find_words:
             return list(self._content(text))
         # No word or link of ours spans a space, so each distinct piece between spaces is read once.
-        return list(chain.from_iterable(map(self._content_of_piece, text.split())))
+        pieces = text.replace("\n", " ").split(" ")
+        return list(chain.from_iterable(map(self._content_of_piece, pieces)))
 
     def _negated(self, words: list[str]) -> Iterator[str]:
         negation, reach = "", 0
