@@ -25,7 +25,10 @@ def find_leftovers(chain: Chain) -> np.ndarray:
         by_word = counts[:, [topic]].toarray()[:, 0].astype(np.float64)
         top = np.argsort(-by_word, kind="stable")[: schedule.TOP_WORDS]
         table = counts[top].toarray().astype(np.float64)
-        table = np.vstack([table, sizes - table.sum(axis=0)]) + 0.5  # all other words count as one
+        table = np.vstack([table, sizes - table.sum(axis=0)])  # all other words count as one
+        # Smoothed evenly, a topic with few tokens would seem to hold these very words.
+        totals = table.sum(axis=1, keepdims=True) + 1
+        table += totals / totals.sum()
         own, shares = table[:, topic], table / table.sum(axis=0)
         gain = np.sum(own * np.log(shares[:, topic] / _best_mixture(own, shares[:, others])))
         found[topic] = gain < schedule.LEAST_TOP_GAIN * own[:-1].sum()
