@@ -286,8 +286,19 @@ def test_sweep_draws_from_the_reference(
     n_topics, kind, wide, seeded, instruction_set, monkeypatch, n_words=600, scale=1
 ):
     chain, prior, word_prior = random_state_of(n_topics, kind, wide, seeded, monkeypatch, n_words)
-    prior = replace(prior, base=prior.base * scale)
-    old = chain.topics.copy()
+    assert_sweep_follows_the_reference(chain, replace(prior, base=prior.base * scale), word_prior)
+
+
+def test_repeats_that_start_in_one_topic_see_each_others_moves(instruction_set, monkeypatch):
+    """With sparse rows, such a repeat may take over the weights of the token before it."""
+    chain, prior, word_prior = random_state_of(260, Kind.PLAIN, False, False, monkeypatch)
+    chain.topics[:] = (chain.corpus.words[:-2] + owners(chain.corpus)) % 260
+    chain.recount(260)
+    assert_sweep_follows_the_reference(chain, prior, word_prior)
+
+
+def assert_sweep_follows_the_reference(chain, prior, word_prior):
+    old, n_topics = chain.topics.copy(), chain.n_topics
     (log_likelihood,) = chain.sweep(prior, word_prior, 1, seed=1)
     new, tokens = chain.topics, np.arange(chain.n_tokens)
     assert_counts_match_tokens(chain)
@@ -306,7 +317,7 @@ def test_sweep_draws_from_the_reference(
     sizes, expected = np.bincount(new, minlength=n_topics), chances.sum(axis=0)
     assert np.all(abs(sizes - expected) < 6 * np.sqrt(expected) + 5)
 
-    if kind != Kind.PRESENCE:
+    if prior.kind != Kind.PRESENCE:
         mass = np.diff(chain.corpus.offsets) - 1 + prior.base.sum() + prior.boost[chain.clusters]
         expected = np.log(weights.sum(axis=1) / mass[owners(chain.corpus)]).sum()
         assert log_likelihood == pytest.approx(expected, rel=2e-5)
