@@ -144,7 +144,7 @@ def speeches() -> Iterator[Row]:
         pipe = fit(SPEECHES, seed)
         topic = pipe[-1].components_[:, vectorizer.vocabulary_["iraq"]].argmax()
         effects = fit_effects(pipe[-1], X, data, "bs(year, df=15)", "speech")
-        rows = np.array([effects.design.mean_row("year", year) for year in years])
+        rows = effects.design.mean_rows("year", years)
         trend = effects.contrasts(rows, years).query(f"topic == {topic}").set_index("term")
         during = {"x": data["year"].between(2002, 2007).astype(int)}
         table = estimate_effects(pipe[-1], X, during, "x", cluster=data["speech"])
