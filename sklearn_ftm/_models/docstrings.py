@@ -2,7 +2,7 @@
 
 TOPIC_SEARCH = """init_components : int, default=100
         The number of topics from which the search merges down. It starts again with more if that
-        was too few, so the result hardly depends on it.
+        was too few, so the result depends little on it.
     max_components : int, default=None
         The most topics to keep. Set it to `n_components_` before ``partial_fit``, and the number
         stays as it is.
