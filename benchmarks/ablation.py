@@ -68,6 +68,8 @@ number is over 10% off.
 fit are not tested here. Nor is `FEWEST_CLUSTERS`, which leaves these default fits alone.
 [The page on streams](STREAMS.md) tests their constants. `UNUSUAL` and `SMALL_OPTIMISM` show no gain
 here. Each mends a fault that these cells lack, and that `tests/test_default_answers.py` holds.
+`DEARER`, `MOST_PLANTING_SWEEPS` and `PARTNERS` show none either. The first is for many planted
+topics, the second for agreement between seeds, and the third bounds the pairs that a round reads.
 
 Measured on: {machine}
 """
